@@ -1,0 +1,1 @@
+"""Wakeful lets AI agents do work later."""

@@ -1,0 +1,1 @@
+"""The HTTP surface, free of any web server."""

@@ -1,0 +1,1 @@
+"""Adapters for DynamoDB, EventBridge Scheduler, SQS and Lambda."""

@@ -1,0 +1,1 @@
+"""Wakeful on one machine."""

@@ -1,0 +1,48 @@
+"""What the local server needs of a backend."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Protocol
+
+from wakeful.api.http import Request, Response
+from wakeful.domain.values import Json
+from wakeful.service.ports import Clock, Ports
+
+# Under a frozen clock, work that a call made due starts at the next `POST /dev/clock`, or by itself
+# after this much real time without a new doorbell. A test can so look at a queued run, and a person
+# at a terminal need not move the clock to see theirs start.
+FROZEN_QUIET_SECONDS = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    data: Path
+    host_key: str = field(repr=False)
+    base_url: str
+    clock: Clock
+    frozen: bool
+    sweep: bool
+
+
+class Backend(Protocol):
+    """Built from a `Setup`. Between `start` and `stop` it does due work on threads of its own."""
+
+    @property
+    def ports(self) -> Ports: ...
+
+    def start(self) -> None: ...
+
+    def stop(self) -> None:
+        """Take no new work, and let calls in flight end."""
+
+    def handle(self, request: Request) -> Response: ...
+
+    def next_due(self) -> datetime | None:
+        """The earliest instant at which there is something to do. It may be past."""
+
+    def drain(self) -> None:
+        """Do all that is due at the clock's now, and what that makes due, and wait for it to end."""
+
+    def aws(self) -> Json | None:
+        """The answer of `GET /dev/aws`, if this backend has one."""

@@ -1,0 +1,1 @@
+"""Clients for the addresses that a host has registered."""

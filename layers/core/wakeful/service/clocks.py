@@ -1,0 +1,30 @@
+"""The real clock, and the one that tests and `wakeful serve --clock` move by hand."""
+
+import itertools
+import time
+from datetime import datetime
+
+from wakeful.domain.instants import from_epoch
+
+
+class SystemClock:
+    def now(self) -> datetime:
+        return from_epoch(time.time())
+
+    def tick(self) -> int:
+        return time.time_ns()
+
+
+class FrozenClock:
+    def __init__(self, now: datetime, first_tick: int = 0) -> None:
+        self._now = now
+        self._ticks = itertools.count(first_tick)
+
+    def now(self) -> datetime:
+        return self._now
+
+    def tick(self) -> int:
+        return next(self._ticks)
+
+    def set(self, now: datetime) -> None:
+        self._now = now

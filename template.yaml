@@ -1,0 +1,1 @@
+Transform: AWS::Serverless-2016-10-31
