@@ -1,1 +1,337 @@
+AWSTemplateFormatVersion: "2010-09-09"
 Transform: AWS::Serverless-2016-10-31
+Description: Wakeful schedules tasks for AI agents, wakes the agent, and follows each run to its end.
+
+Parameters:
+  AllowedTargetFunctions:
+    Type: CommaDelimitedList
+    Default: none
+    AllowedPattern: "none|arn:aws[a-z-]*:lambda:[^:]+:[^:]+:function:.+"
+    ConstraintDescription: must be "none", or function ARNs separated by commas
+    Description: ARNs of the functions that a lambda target may invoke, separated by commas. An ARN may end in *.
+  RunConcurrency:
+    Type: Number
+    Default: 0
+    MinValue: 0
+    Description: >-
+      Reserved concurrency of fire, and again of retry, so that slow targets cannot starve the API.
+      0 reserves none, which is all that the quota of a new account allows.
+  LogLevel:
+    Type: String
+    Default: INFO
+    AllowedValues: [DEBUG, INFO, WARNING, ERROR]
+    Description: The least severe of Wakeful's log lines that are kept.
+  LogRetentionDays:
+    Type: Number
+    Default: 30
+    AllowedValues: [1, 3, 7, 14, 30, 90, 180, 365]
+    Description: How long the functions' logs are kept.
+
+Conditions:
+  HasTargetFunctions: !Not [!Equals [!Join [",", !Ref AllowedTargetFunctions], none]]
+  LimitsRuns: !Not [!Equals [!Ref RunConcurrency, "0"]]
+
+Globals:
+  Function:
+    Runtime: python3.13
+    Architectures: [arm64]
+    Handler: app.handler
+    # Waiting for a target is billed by memory, so the functions that wait stay small.
+    MemorySize: 256
+    Layers: [!Ref CoreLayer]
+    LoggingConfig:
+      LogGroup: !Ref Logs
+    Environment:
+      Variables:
+        POWERTOOLS_LOG_LEVEL: !Ref LogLevel
+        WAKEFUL_STACK: !Ref AWS::StackName
+        WAKEFUL_TABLE: !Ref Table
+        WAKEFUL_QUEUE_URL: !Ref Queue
+        WAKEFUL_SCHEDULE_GROUP: !Ref ScheduleGroup
+        # Spelled out, because fire cannot refer to itself.
+        WAKEFUL_FIRE_ARN: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}-fire
+        WAKEFUL_SCHEDULER_ROLE_ARN: !GetAtt SchedulerRole.Arn
+
+Resources:
+  CoreLayer:
+    Type: AWS::Serverless::LayerVersion
+    Properties:
+      ContentUri: layers/core/
+      CompatibleRuntimes: [python3.13]
+      CompatibleArchitectures: [arm64]
+      RetentionPolicy: Delete
+    Metadata:
+      BuildMethod: python3.13
+      BuildArchitecture: arm64
+
+  # The default stage, because a named one would prefix every path.
+  HttpApi:
+    Type: AWS::Serverless::HttpApi
+
+  ApiFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      Description: Answers every HTTP request. It never delivers a run.
+      CodeUri: functions/api/
+      # CPU grows with memory, and a caller waits for this function's cold start.
+      MemorySize: 1024
+      # The gateway gives up at 30 seconds.
+      Timeout: 29
+      Environment:
+        Variables:
+          WAKEFUL_HOST_KEY_SECRET_ARN: !Ref HostKey
+      Policies:
+        - !Ref RecordsAndDoorbellsPolicy
+        - Statement:
+            - Effect: Allow
+              Action: secretsmanager:GetSecretValue
+              Resource: !Ref HostKey
+            - Effect: Allow
+              Action: dynamodb:Scan
+              Resource: !GetAtt Table.Arn
+      Events:
+        # With no path and no method, this is the $default route.
+        Everything:
+          Type: HttpApi
+          Properties:
+            ApiId: !Ref HttpApi
+            PayloadFormatVersion: "2.0"
+
+  FireFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      # Every rule stores this function's ARN, so its name must never change.
+      FunctionName: !Sub ${AWS::StackName}-fire
+      Description: Wakes a task when one of its Scheduler rules rings.
+      CodeUri: functions/fire/
+      # A precheck of 60 seconds, a target of 600, and the commits around them.
+      Timeout: 720
+      ReservedConcurrentExecutions: !If [LimitsRuns, !Ref RunConcurrency, !Ref AWS::NoValue]
+      Environment:
+        Variables:
+          WAKEFUL_API_URL: !Sub https://${HttpApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+      Policies:
+        - !Ref RecordsAndDoorbellsPolicy
+        - !If [HasTargetFunctions, !Ref InvokeTargetsPolicy, !Ref AWS::NoValue]
+        - Statement:
+            - Effect: Allow
+              Action: sqs:SendMessage
+              Resource: !GetAtt DeadLetterQueue.Arn
+
+  # Scheduler invokes asynchronously, so a dead-letter queue on the rule would never see fire's errors.
+  FireFailures:
+    Type: AWS::Lambda::EventInvokeConfig
+    Properties:
+      FunctionName: !Ref FireFunction
+      Qualifier: $LATEST
+      MaximumRetryAttempts: 2
+      DestinationConfig:
+        OnFailure:
+          Destination: !GetAtt DeadLetterQueue.Arn
+
+  RetryFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      Description: Wakes an item when its queue message arrives.
+      CodeUri: functions/retry/
+      Timeout: 720
+      # It feeds its own queue. Lambda would otherwise stop a five-minute interval after about 16 runs.
+      RecursiveLoop: Allow
+      ReservedConcurrentExecutions: !If [LimitsRuns, !Ref RunConcurrency, !Ref AWS::NoValue]
+      Environment:
+        Variables:
+          WAKEFUL_API_URL: !Sub https://${HttpApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+      Policies:
+        - !Ref RecordsAndDoorbellsPolicy
+        - !If [HasTargetFunctions, !Ref InvokeTargetsPolicy, !Ref AWS::NoValue]
+        - Statement:
+            - Effect: Allow
+              Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+              Resource: !GetAtt Queue.Arn
+
+  # Not an SQS event of the function: for one of those, SAM grants access to every queue in the account.
+  RetryMessages:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      FunctionName: !Ref RetryFunction
+      EventSourceArn: !GetAtt Queue.Arn
+      # A batch shares one timeout, and any message may start a ten-minute call.
+      BatchSize: 1
+      FunctionResponseTypes: [ReportBatchItemFailures]
+
+  SweepFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      Description: Each minute, queues the overdue items whose doorbell was lost.
+      CodeUri: functions/sweep/
+      # Shorter than the minute between rounds.
+      Timeout: 55
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: dynamodb:GetItem
+              Resource: !GetAtt Table.Arn
+            - Effect: Allow
+              Action: dynamodb:Query
+              Resource: !Sub ${Table.Arn}/index/due
+            - Effect: Allow
+              Action: [sqs:SendMessage, sqs:GetQueueAttributes]
+              Resource: !GetAtt Queue.Arn
+      Events:
+        # In the default group, so that the stack's own group holds tasks' rules and nothing else.
+        EachMinute:
+          Type: ScheduleV2
+          Properties:
+            Name: !Sub ${AWS::StackName}-sweep
+            ScheduleExpression: rate(1 minute)
+
+  # The next round is the retry.
+  SweepFailures:
+    Type: AWS::Lambda::EventInvokeConfig
+    Properties:
+      FunctionName: !Ref SweepFunction
+      Qualifier: $LATEST
+      MaximumRetryAttempts: 0
+      MaximumEventAgeInSeconds: 60
+
+  Table:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      AttributeDefinitions:
+        - { AttributeName: pk, AttributeType: S }
+        - { AttributeName: sk, AttributeType: S }
+        - { AttributeName: lane, AttributeType: N }
+        - { AttributeName: wake, AttributeType: N }
+      KeySchema:
+        - { AttributeName: pk, KeyType: HASH }
+        - { AttributeName: sk, KeyType: RANGE }
+      GlobalSecondaryIndexes:
+        - IndexName: due
+          KeySchema:
+            - { AttributeName: lane, KeyType: HASH }
+            - { AttributeName: wake, KeyType: RANGE }
+          Projection:
+            ProjectionType: KEYS_ONLY
+      TimeToLiveSpecification:
+        AttributeName: expires
+        Enabled: true
+      PointInTimeRecoverySpecification:
+        PointInTimeRecoveryEnabled: true
+
+  Queue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      # Six times retry's timeout, as Lambda advises. The sweeper gets to a failed wake long before this.
+      VisibilityTimeout: 4320
+      RedrivePolicy:
+        deadLetterTargetArn: !GetAtt DeadLetterQueue.Arn
+        maxReceiveCount: 5
+
+  DeadLetterQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      MessageRetentionPeriod: 1209600
+
+  ScheduleGroup:
+    Type: AWS::Scheduler::ScheduleGroup
+    Properties:
+      Name: !Ref AWS::StackName
+
+  SchedulerRole:
+    Type: AWS::IAM::Role
+    Properties:
+      # Every rule stores this role's ARN too. Role names are global, hence the region.
+      RoleName: !Sub ${AWS::StackName}-${AWS::Region}-scheduler
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal:
+              Service: scheduler.amazonaws.com
+            Action: sts:AssumeRole
+            Condition:
+              StringEquals:
+                aws:SourceAccount: !Ref AWS::AccountId
+                aws:SourceArn: !GetAtt ScheduleGroup.Arn
+      Policies:
+        - PolicyName: InvokeFire
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: lambda:InvokeFunction
+                Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}-fire
+
+  # What it takes to change an item: api, fire and retry all commit, and then set doorbells.
+  RecordsAndDoorbellsPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action:
+              - dynamodb:GetItem
+              - dynamodb:BatchGetItem
+              - dynamodb:Query
+              - dynamodb:UpdateItem
+              - dynamodb:DeleteItem
+            Resource: !GetAtt Table.Arn
+          - Effect: Allow
+            Action: sqs:SendMessage
+            Resource: !GetAtt Queue.Arn
+          - Effect: Allow
+            Action: [scheduler:CreateSchedule, scheduler:DeleteSchedule]
+            Resource: !Sub arn:${AWS::Partition}:scheduler:${AWS::Region}:${AWS::AccountId}:schedule/${ScheduleGroup}/*
+          - Effect: Allow
+            Action: iam:PassRole
+            Resource: !GetAtt SchedulerRole.Arn
+            Condition:
+              StringEquals:
+                iam:PassedToService: scheduler.amazonaws.com
+
+  InvokeTargetsPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Condition: HasTargetFunctions
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: lambda:InvokeFunction
+            Resource: !Ref AllowedTargetFunctions
+
+  HostKey:
+    Type: AWS::SecretsManager::Secret
+    Properties:
+      Description: The key with which the host application calls Wakeful.
+      GenerateSecretString:
+        PasswordLength: 48
+        ExcludePunctuation: true
+
+  Logs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      RetentionInDays: !Ref LogRetentionDays
+
+Outputs:
+  ApiUrl:
+    Description: The base URL of the API.
+    Value: !Sub https://${HttpApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+  HostKeySecretArn:
+    Description: The secret whose value is the host key.
+    Value: !Ref HostKey
+  TableName:
+    Description: The table, which outlives the stack.
+    Value: !Ref Table
+  DeadLetterQueueUrl:
+    Description: Where rings go that failed again and again.
+    Value: !Ref DeadLetterQueue
+  LogGroupName:
+    Description: The log group of all four functions.
+    Value: !Ref Logs

@@ -1,0 +1,16 @@
+"""Answers a Scheduler rule."""
+
+from aws_lambda_powertools.utilities.typing import LambdaContext
+
+from wakeful.aws import wiring
+from wakeful.aws.doorbells import Ring
+from wakeful.aws.rings import answer
+from wakeful.aws.telemetry import observed
+from wakeful.domain.values import Json
+
+
+@observed
+def handler(event: Json, context: LambdaContext) -> None:
+    # Errors propagate so that Lambda tries again; a repeated ring is harmless.
+    ring = Ring.model_validate(event)
+    answer(wiring.ports(), wiring.timers(), ring, context.get_remaining_time_in_millis() / 1000)

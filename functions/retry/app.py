@@ -1,0 +1,24 @@
+"""Answers the queue: short waits, retries, and what the sweeper found."""
+
+from aws_lambda_powertools.utilities.batch import BatchProcessor, EventType, process_partial_response
+from aws_lambda_powertools.utilities.batch.types import PartialItemFailureResponse
+from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
+from aws_lambda_powertools.utilities.typing import LambdaContext
+
+from wakeful.aws import wiring
+from wakeful.aws.doorbells import Ring
+from wakeful.aws.rings import answer
+from wakeful.aws.telemetry import observed, reported
+from wakeful.domain.values import Json
+
+
+@observed
+def handler(event: Json, context: LambdaContext) -> PartialItemFailureResponse:
+    def answer_message(record: SQSRecord) -> None:
+        with reported():
+            ring = Ring.model_validate_json(record.body)
+            answer(wiring.ports(), wiring.timers(), ring, context.get_remaining_time_in_millis() / 1000)
+
+    # A processor keeps its batch on itself, so threads cannot share one.
+    processor = BatchProcessor(EventType.SQS, raise_on_entire_batch_failure=False)
+    return process_partial_response(event, answer_message, processor)

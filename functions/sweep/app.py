@@ -1,0 +1,13 @@
+"""Runs one round of the sweeper."""
+
+from aws_lambda_powertools.utilities.typing import LambdaContext
+
+from wakeful.aws import wiring
+from wakeful.aws.sweep import sweep
+from wakeful.aws.telemetry import observed
+from wakeful.domain.values import Json
+
+
+@observed
+def handler(event: Json, context: LambdaContext) -> Json:
+    return sweep(wiring.ports(), wiring.queue()).as_json()

@@ -1,0 +1,77 @@
+"""The ports of a Lambda function, built once from the environment that the template sets."""
+
+import os
+import threading
+from functools import cached_property
+
+from wakeful.aws import clients, telemetry
+from wakeful.aws.host_key import HostKey
+from wakeful.aws.invoke import LambdaSender
+from wakeful.aws.queue import RingQueue
+from wakeful.aws.rules import Rules
+from wakeful.aws.store import DynamoStore
+from wakeful.aws.timers import AwsTimers
+from wakeful.outbound.senders import senders
+from wakeful.service.clocks import SystemClock
+from wakeful.service.ports import Clock, Ports
+
+
+class _Wiring:
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+
+    @cached_property
+    def queue(self) -> RingQueue:
+        return RingQueue(lambda: clients.shared("sqs"), os.environ["WAKEFUL_QUEUE_URL"])
+
+    @cached_property
+    def timers(self) -> AwsTimers:
+        rules = Rules(
+            lambda: clients.shared("scheduler"),
+            group=os.environ["WAKEFUL_SCHEDULE_GROUP"],
+            fire_arn=os.environ["WAKEFUL_FIRE_ARN"],
+            role_arn=os.environ["WAKEFUL_SCHEDULER_ROLE_ARN"],
+        )
+        return AwsTimers(rules, self.queue, self._clock)
+
+    @cached_property
+    def ports(self) -> Ports:
+        # Only `api` is told of the secret, and only the others of the URL.
+        secret_arn = os.environ.get("WAKEFUL_HOST_KEY_SECRET_ARN")
+        return Ports(
+            store=DynamoStore(clients.shared("dynamodb"), os.environ["WAKEFUL_TABLE"]),
+            timers=self.timers,
+            clock=self._clock,
+            senders={**senders(), "lambda": LambdaSender()},
+            host_keys=HostKey(lambda: clients.shared("secretsmanager"), secret_arn) if secret_arn else tuple,
+            base_url=os.environ.get("WAKEFUL_API_URL", "").rstrip("/"),
+            metric=telemetry.metric,
+        )
+
+
+# Lambda runs one handler at a time, but the moto backend runs many in one process.
+_lock = threading.Lock()
+_wiring = _Wiring(SystemClock())
+
+
+def ports() -> Ports:
+    with _lock:
+        return _wiring.ports
+
+
+def timers() -> AwsTimers:
+    with _lock:
+        return _wiring.timers
+
+
+def queue() -> RingQueue:
+    with _lock:
+        return _wiring.queue
+
+
+def reset(clock: Clock | None = None) -> None:
+    """Forget every client and cached value, so that the next call reads the environment again."""
+    global _wiring
+    with _lock:
+        clients.reset()
+        _wiring = _Wiring(clock or SystemClock())
