@@ -1,0 +1,51 @@
+"""The dates on which a cron expression fires, found by croniter.
+
+It is asked for naive midnights only, because its own handling of clock changes is not Debian's.
+"""
+
+from collections.abc import Iterator
+from datetime import date, datetime, time
+from functools import lru_cache
+
+from croniter import CroniterBadDateError, croniter
+
+from wakeful.domain.schedule.cron_syntax import LAST_DAY, Days
+
+# The rarest date, 29 February on one weekday, can be 40 years off.
+MAX_YEARS_BETWEEN_MATCHES = 41
+
+
+def dates_after(days: Days, day: date) -> Iterator[date]:
+    parts = _parts(days)
+    ahead = {part: _next_date(part, day) for part in parts}
+    while earliest := min(filter(None, ahead.values()), default=None):
+        yield earliest
+        ahead = {part: _next_date(part, earliest) if at == earliest else at for part, at in ahead.items()}
+
+
+@lru_cache(maxsize=512)
+def _parts(days: Days) -> tuple[str, ...]:
+    """Expressions in which every field must match. croniter mixes `#` with neither a list nor an either-or."""
+    of_month = "*" if days.any_day_of_month else _listed(days.of_month).replace(str(LAST_DAY), "L")
+    months = _listed(days.months)
+    weekdays = [f"{weekday}#{count}" for weekday, count in days.nth]
+    if days.weekdays:
+        weekdays.append("*" if days.any_weekday else _listed(days.weekdays))
+    if days.either:
+        return (f"0 0 {of_month} {months} *", *(f"0 0 * {months} {term}" for term in weekdays))
+    return tuple(f"0 0 {of_month} {months} {term}" for term in weekdays)
+
+
+# The answer is cached and not the croniter, which keeps a position and so cannot serve two threads.
+@lru_cache(maxsize=4096)
+def _next_date(part: str, after: date) -> date | None:
+    start = datetime.combine(after, time())
+    dates = croniter(part, start, day_or=False, max_years_between_matches=MAX_YEARS_BETWEEN_MATCHES)
+    try:
+        return dates.get_next(datetime).date()
+    except CroniterBadDateError:
+        return None
+
+
+def _listed(values: tuple[int, ...]) -> str:
+    return ",".join(map(str, values))

@@ -1,0 +1,85 @@
+"""A schedule as a caller gives it, and what is known while it is read."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, TypeVar
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from wakeful.domain.errors import Refusal, combined
+from wakeful.domain.instants import iso
+from wakeful.domain.schedule.parsing import placed
+from wakeful.domain.schedule.zones import local_iso
+from wakeful.domain.values import Input
+
+T = TypeVar("T")
+
+KindName = Literal["cron", "once", "delay", "interval", "rrule", "phrase", "manual"]
+
+
+# One flat model, because not every model provider takes a union in a tool's schema.
+class ScheduleInput(Input):
+    """When to run. Give kind and that kind's fields only."""
+
+    kind: KindName | None = None
+    cron: str | None = Field(None, description='cron: five fields, e.g. "0 8 * * 1-5"')
+    at: str | None = Field(None, description="once: ISO 8601, local to timezone unless it has an offset")
+    delay: str | float | None = Field(None, description='delay: from now, e.g. "20m", "1h30m", "2d"')
+    every_seconds: int | None = Field(None, description="interval: seconds between runs")
+    rrule: str | None = Field(None, description="rrule: RFC 5545, daily or slower")
+    text: str | None = Field(None, description='phrase: e.g. "every Monday at 9"')
+    timezone: str | None = Field(None, description="IANA name. Default: the person's")
+    start_at: str | None = Field(None, description="Recurring: start, ISO 8601")
+    end_at: str | None = Field(None, description="Recurring: inclusive end, ISO 8601")
+    skip_dates: list[str] | None = Field(None, description="Recurring: local dates, YYYY-MM-DD")
+    skip_holidays: str | None = Field(None, description='Recurring: e.g. "US", "DE-BY"')
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _tidy(cls, value: object, info: ValidationInfo) -> object:
+        if isinstance(value, bool):
+            # Pydantic would take true for the number 1.
+            raise ValueError("cannot be true or false")
+        if isinstance(value, str):
+            return (value.lower() if info.field_name == "kind" else value).strip() or None
+        return None if value == [] else value
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The deployment's settings. Without a `timezone` it is UTC, with a warning."""
+
+    min_interval_seconds: int
+    max_ahead_days: int
+    timezone: str | None = None
+
+
+@dataclass
+class Reading:
+    """Gathers the faults and warnings of one schedule, so that a caller learns of them all at once."""
+
+    zone: str
+    now: datetime
+    zone_matters: bool = False
+    warnings: list[str] = field(default_factory=list)
+    faults: list[Refusal] = field(default_factory=list)
+
+    def attempt(self, step: Callable[[], T]) -> T | None:
+        try:
+            return step()
+        except Refusal as refusal:
+            self.faults.append(refusal)
+            return None
+
+    def raise_faults(self) -> None:
+        if self.faults:
+            raise combined(self.faults)
+
+    def place(self, written: datetime, field: str) -> datetime:
+        self.zone_matters |= written.tzinfo is None
+        return placed(written, self.zone, field)
+
+    def current_time(self) -> str:
+        local = "" if self.zone == "UTC" else f" ({local_iso(self.now, self.zone)} in {self.zone})"
+        return f"It is now {iso(self.now)}{local}."

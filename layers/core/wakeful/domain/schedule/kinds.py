@@ -1,0 +1,52 @@
+"""The table of kinds. A new kind is a module, a row in `KINDS` and, if it is stored, a member of `Schedule`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+from wakeful.domain.schedule.cron import Cron, read_cron
+from wakeful.domain.schedule.given import KindName, Reading, ScheduleInput
+from wakeful.domain.schedule.interval import Interval, read_interval
+from wakeful.domain.schedule.once import Once, read_delay, read_once
+from wakeful.domain.schedule.recurring import BOUND_FIELDS
+from wakeful.domain.values import Json
+
+Schedule = Annotated[Cron | Once | Interval, Field(discriminator="kind")]
+
+
+@dataclass(frozen=True)
+class Kind:
+    """How one kind of input is read. It needs `field`, and may have `options` and a timezone."""
+
+    field: str
+    example: str
+    read: Callable[[ScheduleInput, Reading], Schedule]
+    options: tuple[str, ...] = ()
+
+
+KINDS: dict[KindName, Kind] = {
+    "cron": Kind("cron", '"0 8 * * 1-5"', read_cron, BOUND_FIELDS),
+    "once": Kind("at", '"2027-03-01T08:00"', read_once),
+    "delay": Kind("delay", '"20m"', read_delay),
+    "interval": Kind("every_seconds", "3600", read_interval, BOUND_FIELDS),
+}
+
+
+def describe(schedule: Schedule) -> str:
+    return schedule.in_words()
+
+
+def as_input(schedule: Schedule) -> Json:
+    """The `schedule` argument that gives this schedule again."""
+    return schedule.as_input()
+
+
+def likeness(schedule: Schedule) -> str:
+    """Equal for schedules that a person would call the same. An interval's phase is left out."""
+    return schedule.likeness()
+
+
+def more_than_daily(schedule: Schedule) -> bool:
+    return schedule.more_than_daily()

@@ -1,0 +1,112 @@
+"""What all recurring kinds share: a start, an end, and dates to skip."""
+
+from abc import abstractmethod
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from datetime import date, datetime, time
+from functools import partial
+from typing import TypedDict
+
+from wakeful.domain.errors import invalid
+from wakeful.domain.instants import epoch, iso, iso_or_none
+from wakeful.domain.schedule.given import Reading, ScheduleInput
+from wakeful.domain.schedule.parsing import is_date, parse_date, parse_time
+from wakeful.domain.schedule.wall_clock import DAY, LATEST, Batch, local_date, start_of
+from wakeful.domain.schedule.words import listed, moment
+from wakeful.domain.schedule.zones import local_iso, zone_info
+from wakeful.domain.values import Json, Value
+
+BOUND_FIELDS = ("start_at", "end_at", "skip_dates", "skip_holidays")
+
+# A year of dates. They are stored on the task, whose size is paid for on every write.
+MAX_SKIP_DATES = 366
+
+
+class Recurring(Value):
+    timezone: str
+    start_at: datetime | None = None
+    end_at: datetime | None = None
+    skip_dates: tuple[date, ...] = ()
+
+    @abstractmethod
+    def unbounded_batches(self, after: int) -> Iterator[Batch]:
+        """The kind's own instants. They may begin before `after`, and a batch may be empty."""
+
+    def batches(self, after: int) -> Iterator[Batch]:
+        """The slots strictly after `after`, in batches that are never empty."""
+        if self.start_at:
+            after = max(after, epoch(self.start_at) - 1)
+        end = epoch(self.end_at or LATEST)
+        if after >= end:
+            return
+        for batch in self.unbounded_batches(after):
+            if inside := batch[bisect_right(batch, after) : bisect_right(batch, end)]:
+                yield from self._without_skipped(inside) if self.skip_dates else (inside,)
+            if batch and batch[-1] >= end:
+                return
+
+    def _without_skipped(self, batch: Batch) -> Iterator[Batch]:
+        while batch:
+            day = local_date(batch[0], self.timezone)
+            cut = bisect_left(batch, start_of(day + DAY, self.timezone), lo=1)
+            if day not in self.skip_dates:
+                yield batch[:cut]
+            batch = batch[cut:]
+
+    def bounds_in_words(self, *, with_start: bool = True) -> str:
+        zone = zone_info(self.timezone)
+        start = f", from {moment(self.start_at.astimezone(zone))}" if self.start_at and with_start else ""
+        end = f", until {moment(self.end_at.astimezone(zone))}" if self.end_at else ""
+        skips = f", except on {listed(self.skip_dates)}" if self.skip_dates else ""
+        return start + end + skips
+
+    def bounds_as_input(self) -> Json:
+        fields = {
+            "timezone": self.timezone,
+            "startAt": self.start_at and local_iso(self.start_at, self.timezone),
+            "endAt": self.end_at and local_iso(self.end_at, self.timezone),
+            "skipDates": [day.isoformat() for day in self.skip_dates],
+        }
+        return {name: value for name, value in fields.items() if value}
+
+    def bounds_likeness(self) -> str:
+        """Of the end and the skipped dates. What the start means depends on the kind."""
+        skips = f"{self.timezone} {listed(self.skip_dates)}" if self.skip_dates else None
+        return f"until {iso_or_none(self.end_at)} except {skips}"
+
+
+class Bounds(TypedDict):
+    timezone: str
+    start_at: datetime | None
+    end_at: datetime | None
+    skip_dates: tuple[date, ...]
+
+
+def read_bounds(given: ScheduleInput, reading: Reading) -> Bounds:
+    """A bound that cannot be read is left out, and its fault is noted in `reading`."""
+    start = reading.attempt(lambda: _bound(given.start_at, time(), "schedule.startAt", reading))
+    end = reading.attempt(lambda: _bound(given.end_at, time(23, 59, 59), "schedule.endAt", reading))
+    skips = reading.attempt(lambda: _skip_dates(given.skip_dates or [], reading))
+    if start and end and end < start:
+        problem = f"{iso(end)} is before startAt, {iso(start)}. Give a later end, or none."
+        reading.faults.append(invalid("schedule.endAt", problem))
+    if given.skip_holidays:
+        problem = "is not supported yet. List the dates in skipDates."
+        reading.faults.append(invalid("schedule.skipHolidays", problem))
+    return Bounds(timezone=reading.zone, start_at=start, end_at=end, skip_dates=skips or ())
+
+
+def _bound(text: str | None, time_of_bare_date: time, field: str, reading: Reading) -> datetime | None:
+    if text is None:
+        return None
+    if is_date(text):
+        return reading.place(datetime.combine(parse_date(text, field), time_of_bare_date), field)
+    return reading.place(parse_time(text, field), field)
+
+
+def _skip_dates(texts: list[str], reading: Reading) -> tuple[date, ...]:
+    field = "schedule.skipDates"
+    if len(texts) > MAX_SKIP_DATES:
+        raise invalid(field, f"has {len(texts)} dates. Give at most {MAX_SKIP_DATES}.")
+    reading.zone_matters |= bool(texts)
+    return tuple(sorted(set(map(partial(parse_date, field=field), texts))))

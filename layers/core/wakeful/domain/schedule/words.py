@@ -1,0 +1,41 @@
+"""The small pieces of English that descriptions, warnings and refusals share."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+# Spelled out because the calendar module follows the machine's locale.
+WEEKDAYS = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
+MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
+
+
+def listed(items: Iterable[object], joint: str = "and") -> str:
+    *most, last = map(str, items)
+    return f"{', '.join(most)} {joint} {last}" if most else last
+
+
+def ordinal(number: int) -> str:
+    suffix = "th" if 11 <= number <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{suffix}"
+
+
+def every(seconds: int) -> str:
+    """Never in days: "every day" keeps to the wall clock, and 24 hours do not."""
+    size, unit = next(
+        pair for pair in ((3600, "hour"), (60, "minute"), (1, "second")) if seconds % pair[0] == 0
+    )
+    return f"every {unit}" if seconds == size else f"every {seconds // size} {unit}s"
+
+
+def time_of_day(seconds: int) -> str:
+    text = f"{seconds // 3600:02}:{seconds // 60 % 60:02}"
+    return f"{text}:{seconds % 60:02}" if seconds % 60 else text
+
+
+def moment(local: datetime) -> str:
+    """A zoned time. The second pass of a repeated hour carries its offset, since the first is the default."""
+    clock = time_of_day(local.hour * 3600 + local.minute * 60 + local.second)
+    offset = local.isoformat(timespec="seconds")[19:] if local.fold else ""
+    return f"{local.date()} at {clock}{offset}"
