@@ -1,0 +1,39 @@
+"""API Gateway's payload format 2.0, to and from Wakeful's requests and responses."""
+
+import base64
+from urllib.parse import parse_qsl
+
+from wakeful.api.http import Request, Response
+from wakeful.domain.values import Json
+
+
+def request_of(event: Json) -> Request:
+    context = event["requestContext"]
+    headers = {name.lower(): value for name, value in (event.get("headers") or {}).items()}
+    # The gateway takes this header out of the others.
+    if cookies := event.get("cookies"):
+        headers["cookie"] = "; ".join(cookies)
+    body = event.get("body") or ""
+    return Request(
+        method=context["http"]["method"],
+        path=event["rawPath"],
+        headers=headers,
+        query=dict(parse_qsl(event.get("rawQueryString") or "", keep_blank_values=True)),
+        # A lone surrogate passes as the invalid UTF-8 that it is, for the API to refuse.
+        body=base64.b64decode(body) if event.get("isBase64Encoded") else body.encode(errors="surrogatepass"),
+        # The gateway is https only. `sam local start-api` is http, and says so here.
+        base_url=f"{headers.get('x-forwarded-proto', 'https')}://{context['domainName']}",
+    )
+
+
+def result_of(response: Response) -> Json:
+    try:
+        body, encoded = response.body.decode(), False
+    except UnicodeDecodeError:
+        body, encoded = base64.b64encode(response.body).decode(), True
+    return {
+        "statusCode": response.status,
+        "headers": dict(response.headers),
+        "body": body,
+        "isBase64Encoded": encoded,
+    }

@@ -1,0 +1,78 @@
+"""The sender for targets of kind `lambda`."""
+
+import threading
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from wakeful.domain.reply import Endpoint, NoReply, Reply
+
+if TYPE_CHECKING:
+    from mypy_boto3_lambda import LambdaClient
+
+# Lambda gives these statuses only for a request that it turned away before running any code.
+_TURNED_AWAY = range(400, 500)
+# Far more than an outcome needs, and far less than the 6 MB that a function may return.
+MAX_REPLY_BYTES = 256 * 1024
+
+
+class LambdaSender:
+    """boto3 is imported on first use, because a laptop that has no such target should not wait for it."""
+
+    def __init__(self) -> None:
+        self._clients: dict[tuple[str | None, float], LambdaClient] = {}
+        self._lock = threading.Lock()
+
+    def send(self, endpoint: Endpoint, message_id: str, payload: bytes) -> Reply | NoReply:
+        try:
+            client = self._client(endpoint)
+        except Exception as error:
+            return NoReply(f"AWS is not set up ({type(error).__name__})", may_have_arrived=False)
+        try:
+            answer = client.invoke(FunctionName=endpoint.address, Payload=payload)
+            with closing(answer["Payload"]) as stream:
+                body = stream.read(MAX_REPLY_BYTES + 1)
+        except Exception as error:
+            return _no_reply(error, endpoint)
+        if answer.get("FunctionError"):
+            # The payload is a stack trace, which may quote anything, so it stays in the function's log.
+            return NoReply("the function raised an error or timed out", may_have_arrived=True)
+        if body.strip() in (b"", b"null"):
+            return Reply(200)
+        return Reply(200, body[:MAX_REPLY_BYTES], "application/json", cut=len(body) > MAX_REPLY_BYTES)
+
+    def _client(self, endpoint: Endpoint) -> "LambdaClient":
+        from botocore.config import Config
+
+        from wakeful.aws import clients
+
+        parts = endpoint.address.split(":")
+        region = parts[3] if parts[0] == "arn" and len(parts) > 3 else None
+        with self._lock:
+            key = region, endpoint.timeout_seconds
+            if key not in self._clients:
+                # Left alone, botocore invokes again after a timeout, and the run would act twice.
+                config = Config(
+                    read_timeout=endpoint.timeout_seconds,
+                    retries={"mode": "standard", "total_max_attempts": 1},
+                )
+                self._clients[key] = clients.create("lambda", config, region)
+            return self._clients[key]
+
+
+def _no_reply(error: Exception, endpoint: Endpoint) -> NoReply:
+    """botocore's messages quote the ARN, so only the name of the error is passed on."""
+    from botocore import exceptions
+
+    match error:
+        case exceptions.ClientError():
+            code = error.response.get("Error", {}).get("Code", "an error")
+            status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode")
+            return NoReply(f"Lambda answered {code}", may_have_arrived=status not in _TURNED_AWAY)
+        case exceptions.EndpointConnectionError() | exceptions.ConnectTimeoutError():
+            return NoReply("no connection to Lambda", may_have_arrived=False)
+        case exceptions.NoCredentialsError() | exceptions.ParamValidationError():
+            return NoReply(f"the call was not sent ({type(error).__name__})", may_have_arrived=False)
+        case exceptions.ReadTimeoutError():
+            return NoReply(f"timeout after {endpoint.timeout_seconds:g} s", may_have_arrived=True)
+        case _:
+            return NoReply(f"the call broke off ({type(error).__name__})", may_have_arrived=True)

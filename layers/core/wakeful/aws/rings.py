@@ -1,0 +1,32 @@
+"""Answer a ring: wake its item, then tidy the doorbells by what the record says."""
+
+from wakeful.aws.doorbells import Ring, standing_rule
+from wakeful.aws.timers import AwsTimers
+from wakeful.service.ports import Ports
+from wakeful.service.wake import OutOfTime, wake
+
+
+def answer(ports: Ports, timers: AwsTimers, ring: Ring, seconds_left: float) -> None:
+    # Read before the wake, which may find the instant a second away and return after it has passed.
+    early = ports.clock.now() < ring.wake_at
+    try:
+        woken = wake(ports, ring.key, seconds_left)
+    except OutOfTime:
+        # The next invocation starts with its whole timeout.
+        timers.forward(ring)
+        return
+    if not woken.readable:
+        # Nothing says which rules the item names, and it will need them once it is mended.
+        return
+
+    alarm = woken.alarm
+    # A commit has set its own doorbell. A ring for any other instant must die here, or each duplicate
+    # would go round for ever.
+    if early and not woken.acted and alarm and alarm.wake_at == ring.wake_at:
+        timers.forward(ring)
+
+    named = standing_rule(alarm)
+    if ring.rule and (named is None or named.name != ring.rule):
+        timers.retire(ring.rule)
+    if ring.source == "sweep" and alarm:
+        timers.repair(alarm)

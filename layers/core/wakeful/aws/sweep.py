@@ -1,0 +1,66 @@
+"""One round of the sweeper, which stands behind every doorbell. It only enqueues."""
+
+import logging
+from concurrent.futures import ThreadPoolExecutor
+from typing import Literal
+
+from botocore.exceptions import BotoCoreError, ClientError
+
+from wakeful.aws.doorbells import Ring
+from wakeful.aws.queue import MAX_BATCH, RingQueue
+from wakeful.domain.instants import epoch, from_epoch
+from wakeful.domain.values import Value
+from wakeful.service.ports import Ports
+from wakeful.service.settings import read_settings
+
+# A healthy rule rings up to a minute late, and the index lags. Sooner than this would race them.
+OVERDUE_SECONDS = 120
+# What one round can send well within its minute.
+MAX_RINGS = 5_000
+SENDING_THREADS = 8
+# With more messages waiting than this, an overdue item's ring is probably among them.
+MAX_BACKLOG = 100
+# Under a backlog, a round goes ahead only in every tenth minute, so that a lost ring is still found.
+BACKLOG_ROUND_MINUTES = 10
+
+logger = logging.getLogger(__name__)
+
+
+class Swept(Value):
+    overdue: int = 0
+    enqueued: int = 0
+    sat_out: Literal["paused", "backlog"] | None = None
+
+
+def sweep(ports: Ports, queue: RingQueue) -> Swept:
+    swept = _round(ports, queue)
+    if swept.overdue or swept.sat_out == "backlog":
+        logger.info("Swept", extra=swept.as_sparse_json())
+    if swept.enqueued < swept.overdue:
+        ports.metric("Errors", 1)
+    return swept
+
+
+def _round(ports: Ports, queue: RingQueue) -> Swept:
+    if read_settings(ports).paused:
+        return Swept(sat_out="paused")
+    now = epoch(ports.clock.now())
+    if now // 60 % BACKLOG_ROUND_MINUTES and queue.backlog() > MAX_BACKLOG:
+        return Swept(sat_out="backlog")
+
+    overdue = ports.store.due(now - OVERDUE_SECONDS, limit=MAX_RINGS)
+    # A damaged time may lie before any date, and must not end the round for the others.
+    rings = [Ring.of("sweep", due.key, from_epoch(max(due.wake_at, 0))) for due in overdue]
+    batches = [rings[start : start + MAX_BATCH] for start in range(0, len(rings), MAX_BATCH)]
+    with ThreadPoolExecutor(SENDING_THREADS) as pool:
+        enqueued = sum(pool.map(lambda batch: _send(queue, batch), batches))
+    return Swept(overdue=len(rings), enqueued=enqueued)
+
+
+def _send(queue: RingQueue, rings: list[Ring]) -> int:
+    try:
+        return queue.send_batch(rings)
+    except (BotoCoreError, ClientError):
+        # These items stay overdue, so the next round takes them again.
+        logger.exception("A batch of rings was not sent")
+        return 0

@@ -1,0 +1,64 @@
+"""The `Timers` port on Scheduler and SQS."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+from wakeful.aws.doorbells import Ring, Rule, doorbell, pending_one_shot, standing_rule
+from wakeful.aws.queue import RingQueue
+from wakeful.aws.rules import Rules
+from wakeful.service.ports import Alarm, Clock
+
+Step = Callable[[], None]
+
+
+class AwsTimers:
+    def __init__(self, rules: Rules, queue: RingQueue, clock: Clock) -> None:
+        self._rules = rules
+        self._queue = queue
+        self._clock = clock
+
+    def sync(self, before: Alarm | None, after: Alarm | None) -> None:
+        if before != after:
+            _take_all(self._steps(before, after))
+
+    def repair(self, alarm: Alarm) -> None:
+        """Create the rules that an item should have, in case they were lost."""
+        rules = standing_rule(alarm), doorbell(alarm, self._clock.now())
+        _take_all(partial(self._rules.create, rule) for rule in rules if isinstance(rule, Rule))
+
+    def forward(self, ring: Ring) -> None:
+        """Have the queue bring a ring back at its instant."""
+        # A sweeper's ring stays one, so that whoever answers it still repairs the rules.
+        again = ring if ring.source == "sweep" else Ring.of("message", ring.key, ring.wake_at)
+        self._queue.send(again, self._clock.now())
+
+    def retire(self, rule_name: str) -> None:
+        self._rules.delete(rule_name)
+
+    def _steps(self, before: Alarm | None, after: Alarm | None) -> Iterator[Step]:
+        """New doorbells come first: after a crash, a rule too many is harmless and deletes itself."""
+        now = self._clock.now()
+        old_standing, standing = standing_rule(before), standing_rule(after)
+        old_one_shot, bell = pending_one_shot(before, now), doorbell(after, now)
+        if standing and standing != old_standing:
+            yield partial(self._rules.create, standing)
+        if isinstance(bell, Rule):
+            yield partial(self._rules.create, bell)
+        elif isinstance(bell, Ring):
+            yield partial(self._queue.send, bell, now)
+
+        wanted = {rule.name for rule in (standing, bell) if isinstance(rule, Rule)}
+        for old in (old_standing, old_one_shot):
+            if old and old.name not in wanted:
+                yield partial(self._rules.delete, old.name)
+
+
+def _take_all(steps: Iterable[Step]) -> None:
+    errors: list[Exception] = []
+    for step in steps:
+        try:
+            step()
+        except Exception as error:
+            errors.append(error)
+    if errors:
+        raise ExceptionGroup("Some doorbells were not changed", errors)
