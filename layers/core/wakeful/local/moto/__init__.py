@@ -1,0 +1,1 @@
+"""The AWS stack on a laptop: moto holds the resources, and a pump calls the real handlers."""

@@ -1,0 +1,86 @@
+"""`wakeful serve --backend moto`: the real Lambda handlers, on resources built from template.yaml."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+from datetime import datetime
+
+from wakeful.api.http import Request, Response
+from wakeful.aws import wiring
+from wakeful.domain.values import Json
+from wakeful.local.backend import Setup
+from wakeful.local.moto.async_calls import AsyncCalls
+from wakeful.local.moto.emulator import REGION
+from wakeful.local.moto.events import http_event, http_response
+from wakeful.local.moto.pump import Pump, Source
+from wakeful.local.moto.queues import Poller
+from wakeful.local.moto.resources import Stack, running_stack
+from wakeful.local.moto.rules import Rules
+from wakeful.local.moto.sweeper import EveryMinute, WhenOverdue
+from wakeful.service.ports import Clock, Ports
+
+
+def pump_for(stack: Stack, clock: Clock, *, frozen: bool, sweep: bool) -> Pump:
+    emulator, functions = stack.emulator, stack.functions.values()
+    calls = AsyncCalls(emulator, clock)
+    rules = Rules(functions, calls)
+    sources: list[Source] = [rules, calls]
+    sources += [Poller(emulator, function, each) for function in functions for each in function.mappings]
+    if sweep:
+        sources.append((WhenOverdue if frozen else EveryMinute)(stack, calls, clock.now()))
+    pump = Pump(emulator, sources, clock, frozen)
+
+    def on_write(service: str) -> None:
+        if service not in ("dynamodb", "sqs"):
+            rules.refresh(clock.now())
+        if service != "dynamodb":
+            pump.hear_doorbell()
+
+    emulator.on_write = on_write
+    return pump
+
+
+class MotoBackend:
+    """Nothing outlives `stop`, so `setup.data` is not used."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self._running = ExitStack()
+
+    @property
+    def ports(self) -> Ports:
+        return wiring.ports()
+
+    def start(self) -> None:
+        setup = self._setup
+        with ExitStack() as starting:
+            self._stack = starting.enter_context(running_stack(setup.clock, setup.host_key, setup.base_url))
+            wiring.reset(setup.clock)
+            starting.callback(wiring.reset)
+            self._pump = pump_for(self._stack, setup.clock, frozen=setup.frozen, sweep=setup.sweep)
+            self._pump.start()
+            starting.callback(self._pump.stop)
+            self._running = starting.pop_all()
+
+    def stop(self) -> None:
+        self._running.close()
+
+    def handle(self, request: Request) -> Response:
+        request = replace(request, base_url=request.base_url or self._setup.base_url)
+        event = http_event(request, self._setup.clock.now())
+        return http_response(self._stack.functions["api"].invoke(event))
+
+    def next_due(self) -> datetime | None:
+        return self._pump.next_due()
+
+    def drain(self) -> None:
+        self._pump.drain()
+
+    def aws(self) -> Json:
+        return {
+            "endpoint": self._stack.endpoint,
+            "region": REGION,
+            "table": self._stack.table,
+            "scheduleGroup": self._stack.schedule_group,
+            "queueUrl": self._stack.queue_url,
+            "deadLetterQueueUrl": self._stack.dead_letter_url,
+        }

@@ -1,0 +1,45 @@
+"""The process's environment while the stack runs, which leaves boto3 no way to a real account."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from wakeful.local.moto.emulator import HOST, REGION
+
+CREDENTIAL = "testing"
+
+
+def sandbox(endpoint: str) -> dict[str, str | None]:
+    """Every `AWS_` variable is dropped: profiles, tokens, roles and endpoints for single services."""
+    no_proxy = ",".join(filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), HOST]))
+    return {
+        **{name: None for name in os.environ if name.startswith("AWS_")},
+        "AWS_ACCESS_KEY_ID": CREDENTIAL,
+        "AWS_SECRET_ACCESS_KEY": CREDENTIAL,
+        "AWS_CONFIG_FILE": os.devnull,
+        "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "AWS_ENDPOINT_URL": endpoint,
+        "AWS_REGION": REGION,
+        "AWS_DEFAULT_REGION": REGION,
+        "no_proxy": no_proxy,
+    }
+
+
+@contextmanager
+def overridden(variables: Mapping[str, str | None]) -> Iterator[None]:
+    """None removes a variable. Afterwards these are as they were, and no other is touched."""
+    before = {name: os.environ.get(name) for name in variables}
+    _set(variables)
+    try:
+        yield
+    finally:
+        _set(before)
+
+
+def _set(variables: Mapping[str, str | None]) -> None:
+    for name, value in variables.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value

@@ -1,0 +1,75 @@
+"""Rings the sweeper on each minute. Under a frozen clock, the rounds that would find nothing are left out."""
+
+from datetime import datetime
+
+from moto.dynamodb.models import dynamodb_backends
+
+from wakeful.domain.instants import SECOND, epoch, from_epoch
+from wakeful.local.moto.async_calls import AsyncCalls
+from wakeful.local.moto.emulator import ACCOUNT, REGION
+from wakeful.local.moto.events import scheduled_event
+from wakeful.local.moto.pump import Job
+from wakeful.local.moto.resources import Stack
+from wakeful.service.sweep import GRACE_SECONDS
+
+ROUND_SECONDS = 60
+
+
+class EveryMinute:
+    def __init__(self, stack: Stack, calls: AsyncCalls, now: datetime) -> None:
+        self._stack, self._calls = stack, calls
+        self._last_round = now
+
+    def next_due(self) -> datetime | None:
+        return _round_from(self._last_round + SECOND)
+
+    def take(self, now: datetime) -> list[Job]:
+        due = self.next_due()
+        if due is None or due > now:
+            return []
+        self._last_round = now
+        function = self._stack.functions["sweep"]
+        return [self._calls.job(function, scheduled_event(function.arn, now))]
+
+
+class WhenOverdue(EveryMinute):
+    """Looks at the index inside moto, which costs no call."""
+
+    _writes_at_last_round = -1
+    _writes_at_last_look = -1
+    _wake_times: tuple[int, ...] = ()
+
+    def next_due(self) -> datetime | None:
+        overdue_from = [from_epoch(wake_at + GRACE_SECONDS) for wake_at in self._indexed_wake_times()]
+        if self._stack.emulator.writes == self._writes_at_last_round:
+            # The last round did nothing about what it saw, as in a paused deployment, and nor would the next.
+            overdue_from = [instant for instant in overdue_from if instant > self._last_round]
+        if not overdue_from:
+            return None
+        return _round_from(max(min(overdue_from), self._last_round + SECOND))
+
+    def take(self, now: datetime) -> list[Job]:
+        jobs = super().take(now)
+        if jobs:
+            self._writes_at_last_round = self._stack.emulator.writes
+        return jobs
+
+    def _indexed_wake_times(self) -> tuple[int, ...]:
+        writes = self._stack.emulator.writes
+        if writes != self._writes_at_last_look:
+            self._writes_at_last_look, self._wake_times = writes, _read_index(self._stack.table)
+        return self._wake_times
+
+
+def _read_index(table_name: str) -> tuple[int, ...]:
+    table = dynamodb_backends[ACCOUNT][REGION].tables.get(table_name)
+    if table is None:
+        return ()
+    [index] = table.global_indexes
+    [wake_at] = (key["AttributeName"] for key in index.schema if key["KeyType"] == "RANGE")
+    items = (item for partition in table.items.values() for item in partition.values())
+    return tuple(int(item.attrs[wake_at].value) for item in items if wake_at in item.attrs)
+
+
+def _round_from(instant: datetime) -> datetime:
+    return from_epoch(epoch(instant) + -epoch(instant) % ROUND_SECONDS)
