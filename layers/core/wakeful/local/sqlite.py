@@ -1,0 +1,238 @@
+"""The durable store for one machine."""
+
+import sqlite3
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any, TypeVar
+
+from wakeful.local.folder import private_file
+from wakeful.local.writes import check_limits, items_after
+from wakeful.service.store import Conflict, Due, Item, Key, Unavailable, Write
+
+# Each connection has a page cache of its own, and Python gains nothing from more.
+READERS = 4
+# Rows in one statement. Every statement gives up the interpreter lock, which is slow to win back.
+ROWS = 64
+# How long to wait for another program, such as a backup, that holds the file.
+BUSY_SECONDS = 5.0
+
+SCHEMA = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = FULL;
+CREATE TABLE IF NOT EXISTS items (
+    part TEXT NOT NULL,
+    sort TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    wake_at INTEGER,
+    expires_at INTEGER,
+    total INTEGER NOT NULL,
+    body TEXT NOT NULL,
+    PRIMARY KEY (part, sort)
+);
+CREATE INDEX IF NOT EXISTS due ON items (wake_at, part, sort) WHERE wake_at IS NOT NULL;
+"""
+COLUMNS = "part, sort, version, body, wake_at, expires_at, total"
+UPSERT = (
+    "ON CONFLICT (part, sort) DO UPDATE SET version = excluded.version, body = excluded.body,"
+    " wake_at = excluded.wake_at, expires_at = excluded.expires_at, total = excluded.total"
+)
+
+Row = tuple[Any, ...]
+T = TypeVar("T")
+
+
+class _Commit:
+    """One caller's writes, waiting to be synced together with those of others."""
+
+    def __init__(self, writes: Sequence[Write]) -> None:
+        self.writes = writes
+        self.done = False
+        self.error: Exception | None = None
+        # Released when the commit is done, or when it is this caller's turn to write for all.
+        self.signal = threading.Lock()
+        self.signal.acquire()
+
+
+class SqliteStore:
+    def __init__(self, path: Path) -> None:
+        self._readers: SimpleQueue[sqlite3.Connection] = SimpleQueue()
+        self._waiting: list[_Commit] = []
+        self._has_leader = False
+        self._waiting_lock = threading.Lock()
+        self._writer_lock = threading.Lock()
+        try:
+            with ExitStack() as opened:
+                # SQLite gives its -wal and -shm files the mode of this one.
+                self._writer = opened.enter_context(closing(_connect(private_file(path))))
+                self._writer.executescript(SCHEMA)
+                for _ in range(READERS):
+                    self._readers.put(opened.enter_context(closing(_connect(path))))
+                self._connections = opened.pop_all()
+        except (OSError, sqlite3.Error) as error:
+            raise Unavailable(f"cannot open {path}: {error}") from error
+
+    def close(self) -> None:
+        """Wait for calls in progress. Later ones raise `Unavailable`."""
+        with self._writer_lock:
+            readers = [self._readers.get() for _ in range(READERS)]
+            self._connections.close()
+            for reader in readers:
+                self._readers.put(reader)
+
+    def get(self, keys: Sequence[Key]) -> dict[Key, Item]:
+        rows = chain.from_iterable(self._read(*select) for select in _selects(keys))
+        return {item.key: item for item in map(_item, rows)}
+
+    def range(
+        self,
+        partition: str,
+        prefix: str = "",
+        after: str | None = None,
+        limit: int = 100,
+        reverse: bool = False,
+    ) -> list[Item]:
+        # One bound on each side, or SQLite may seek by the looser one and walk the rest.
+        low = (">", after) if after is not None and not reverse else (">=", prefix)
+        end = after if after is not None and reverse else _first_past(prefix)
+        rows = self._read(
+            f"SELECT {COLUMNS} FROM items WHERE part = ? AND sort {low[0]} ?"
+            f" {'' if end is None else 'AND sort < ?'} ORDER BY sort {'DESC' if reverse else ''} LIMIT ?",
+            (partition, low[1], *(() if end is None else (end,)), limit),
+        )
+        return [_item(row) for row in rows]
+
+    def due(self, until: int, after: Due | None = None, limit: int = 100) -> list[Due]:
+        start = "" if after is None else "AND (wake_at, part, sort) > (?, ?, ?)"
+        rows = self._read(
+            f"SELECT wake_at, part, sort FROM items WHERE wake_at <= ? {start}"
+            " ORDER BY wake_at, part, sort LIMIT ?",
+            (until, *(() if after is None else (after.wake_at, *after.key)), limit),
+        )
+        return [Due(wake_at, Key(partition, sort)) for wake_at, partition, sort in rows]
+
+    def scan(self, after: Key | None = None, limit: int = 100) -> list[Item]:
+        start = "" if after is None else "WHERE (part, sort) > (?, ?)"
+        rows = self._read(
+            f"SELECT {COLUMNS} FROM items {start} ORDER BY part, sort LIMIT ?", (*(after or ()), limit)
+        )
+        return [_item(row) for row in rows]
+
+    def commit(self, writes: Sequence[Write]) -> None:
+        """The first caller writes. Those who come meanwhile wait, and the first of them writes for all."""
+        check_limits(writes)
+        mine = _Commit(writes)
+        with self._waiting_lock:
+            self._waiting.append(mine)
+            follows, self._has_leader = self._has_leader, True
+        if follows:
+            mine.signal.acquire()
+        if not mine.done:
+            self._lead()
+        if mine.error:
+            raise mine.error
+
+    def _read(self, sql: str, values: Sequence[object]) -> list[Row]:
+        reader = self._readers.get()
+        try:
+            return reader.execute(sql, values).fetchall()
+        except sqlite3.Error as error:
+            raise Unavailable(f"SQLite: {error}") from error
+        finally:
+            self._readers.put(reader)
+
+    def _lead(self) -> None:
+        with self._waiting_lock:
+            batch, self._waiting = self._waiting, []
+        try:
+            with self._writer_lock:
+                self._write(batch)
+        except BaseException as error:
+            # Conflicts too: they may have been with a write that is now undone.
+            for commit in batch:
+                commit.error = Unavailable(f"SQLite: {error}")
+            if not isinstance(error, sqlite3.Error):
+                raise
+        finally:
+            with self._waiting_lock:
+                self._has_leader = bool(self._waiting)
+                if self._waiting:
+                    self._waiting[0].signal.release()
+            for commit in batch:
+                commit.done = True
+                commit.signal.release()
+
+    def _write(self, batch: Sequence[_Commit]) -> None:
+        writer = self._writer
+        writer.execute("BEGIN IMMEDIATE")
+        try:
+            keys = [write.key for commit in batch for write in commit.writes]
+            rows = chain.from_iterable(writer.execute(*select) for select in _selects(keys))
+            items: dict[Key, Item | None] = {item.key: item for item in map(_item, rows)}
+            changed: dict[Key, Item | None] = {}
+            for commit in batch:
+                try:
+                    after = items_after(commit.writes, items)
+                except Conflict as conflict:
+                    commit.error = conflict
+                else:
+                    items |= after
+                    changed |= after
+            for statement in _changes(changed):
+                writer.execute(*statement)
+            writer.execute("COMMIT")
+        except BaseException:
+            # After some errors, such as a full disk, SQLite has already rolled back.
+            with suppress(sqlite3.Error):
+                writer.execute("ROLLBACK")
+            raise
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    connection = sqlite3.connect(
+        path, BUSY_SECONDS, isolation_level=None, check_same_thread=False, cached_statements=3 * ROWS
+    )
+    # A damaged body must fail where it is parsed, not every read that passes over it.
+    connection.text_factory = partial(str, encoding="utf-8", errors="replace")
+    return connection
+
+
+def _item(row: Row) -> Item:
+    return Item(Key(row[0], row[1]), *row[2:])
+
+
+def _chunks(rows: Sequence[T]) -> Iterator[Sequence[T]]:
+    return (rows[start : start + ROWS] for start in range(0, len(rows), ROWS))
+
+
+def _by_keys(keys: Sequence[Key]) -> str:
+    # CROSS JOIN fixes the order of the loops: one search of the index for each key.
+    wanted = ",".join(["(?,?)"] * len(keys))
+    return f"FROM (VALUES {wanted}) CROSS JOIN items ON part = column1 AND sort = column2"
+
+
+def _selects(keys: Sequence[Key]) -> Iterator[tuple[str, list[object]]]:
+    for chunk in _chunks(list(dict.fromkeys(keys))):
+        yield f"SELECT {COLUMNS} {_by_keys(chunk)}", [*chain(*chunk)]
+
+
+def _changes(changed: dict[Key, Item | None]) -> Iterator[tuple[str, list[object]]]:
+    for keys in _chunks([key for key, item in changed.items() if item is None]):
+        yield f"DELETE FROM items WHERE rowid IN (SELECT items.rowid {_by_keys(keys)})", [*chain(*keys)]
+    for rows in _chunks([(*item.key, *item[1:]) for item in changed.values() if item]):
+        marks = ",".join(["(?,?,?,?,?,?,?)"] * len(rows))
+        yield f"INSERT INTO items ({COLUMNS}) VALUES {marks} {UPSERT}", [*chain(*rows)]
+
+
+def _first_past(prefix: str) -> str | None:
+    """The least text above all that start with `prefix`, if there is one."""
+    stem = prefix.rstrip(chr(sys.maxunicode))
+    if not stem:
+        return None
+    # The code points between these two are surrogates, which UTF-8 cannot hold.
+    return stem[:-1] + ("\ue000" if stem[-1] == "\ud7ff" else chr(ord(stem[-1]) + 1))
