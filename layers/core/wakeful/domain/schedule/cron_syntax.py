@@ -104,6 +104,8 @@ def parse_cron(text: str) -> Expression:
         raise combined(faults)
 
     fields = [",".join(term.text for term in terms[unit]) for unit in UNITS]
+    # Rewriting can lengthen the text, and what is stored must parse again.
+    _check_length(" ".join(fields))
     minute_star, hour_star, day_star, _, weekday_star = (field.startswith("*") for field in fields)
     minutes, hours, of_month, months, weekdays = (
         tuple(sorted({value for term in terms[unit] for value in term.values})) for unit in UNITS
@@ -128,11 +130,15 @@ def _simplest(days: Days) -> Days:
     return days
 
 
-def _fields(text: str) -> list[str]:
+def _check_length(text: str) -> None:
     if len(text) > MAX_LENGTH:
         raise invalid(
-            FIELD, f'is longer than {MAX_LENGTH} characters. Write five fields, such as "0 8 * * 1-5".'
+            FIELD, f'is over {MAX_LENGTH} characters, written out. Write five fields, such as "0 8 * * 1-5".'
         )
+
+
+def _fields(text: str) -> list[str]:
+    _check_length(text)
     if text.startswith("@"):
         if text.lower() not in MACROS:
             raise invalid(
@@ -153,7 +159,7 @@ def _fields(text: str) -> list[str]:
 
 
 def _five_of(fields: list[str]) -> str:
-    """Quartz and Spring put seconds first. EventBridge puts a year last, and a `?` in one of its day fields."""
+    """Quartz and Spring put seconds first. EventBridge puts a year last, and has a `?` in a day field."""
     year_last = len(fields) == 6 and ("?" in (fields[2], fields[4]) or re.match("[0-9]{4}", fields[5]))
     return " ".join(fields[:5] if year_last else fields[1:6]).replace("?", "*")
 

@@ -1,4 +1,4 @@
-"""The table of kinds. A new kind is a module, a row in `KINDS` and, if it is stored, a member of `Schedule`."""
+"""The table of kinds. A new one is a module, a row in `KINDS` and, if stored, a member of `Schedule`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -43,7 +43,8 @@ def parse_delay(value: object, field: str) -> int:
     if amount is None:
         raise invalid(
             field,
-            f'{shown(value)} is not a delay. Write "90s", "20m", "1h30m", "2d", "PT20M" or a number of seconds.',
+            f"{shown(value)} is not a delay. "
+            'Write "90s", "20m", "1h30m", "2d", "PT20M" or a number of seconds.',
         )
     if not 0 < amount <= MAX_SPAN_SECONDS:
         raise invalid(field, 'must be more than 0 seconds and at most 100 years, such as "20m".')

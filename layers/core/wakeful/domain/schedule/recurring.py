@@ -8,7 +8,7 @@ from functools import partial
 from typing import TypedDict
 
 from wakeful.domain.errors import invalid
-from wakeful.domain.instants import epoch, iso, iso_or_none
+from wakeful.domain.instants import epoch, from_epoch, iso, iso_or_none
 from wakeful.domain.schedule.given import Reading, ScheduleInput
 from wakeful.domain.schedule.parsing import is_date, parse_date, parse_time
 from wakeful.domain.schedule.wall_clock import DAY, LATEST, Batch, local_date, start_of
@@ -84,8 +84,8 @@ class Bounds(TypedDict):
 
 def read_bounds(given: ScheduleInput, reading: Reading) -> Bounds:
     """A bound that cannot be read is left out, and its fault is noted in `reading`."""
-    start = reading.attempt(lambda: _bound(given.start_at, time(), "schedule.startAt", reading))
-    end = reading.attempt(lambda: _bound(given.end_at, time(23, 59, 59), "schedule.endAt", reading))
+    start = reading.attempt(lambda: _start(given.start_at, reading))
+    end = reading.attempt(lambda: _end(given.end_at, reading))
     skips = reading.attempt(lambda: _skip_dates(given.skip_dates or [], reading))
     if start and end and end < start:
         problem = f"{iso(end)} is before startAt, {iso(start)}. Give a later end, or none."
@@ -96,12 +96,23 @@ def read_bounds(given: ScheduleInput, reading: Reading) -> Bounds:
     return Bounds(timezone=reading.zone, start_at=start, end_at=end, skip_dates=skips or ())
 
 
-def _bound(text: str | None, time_of_bare_date: time, field: str, reading: Reading) -> datetime | None:
+def _start(text: str | None, reading: Reading) -> datetime | None:
+    field = "schedule.startAt"
     if text is None:
         return None
-    if is_date(text):
-        return reading.place(datetime.combine(parse_date(text, field), time_of_bare_date), field)
-    return reading.place(parse_time(text, field), field)
+    written = datetime.combine(parse_date(text, field), time()) if is_date(text) else parse_time(text, field)
+    return reading.place(written, field)
+
+
+def _end(text: str | None, reading: Reading) -> datetime | None:
+    field = "schedule.endAt"
+    if text is None:
+        return None
+    if not is_date(text):
+        return reading.place(parse_time(text, field), field)
+    # Counted back from the next day, because 23:59:59 may be skipped or repeated.
+    reading.zone_matters = True
+    return min(from_epoch(start_of(parse_date(text, field) + DAY, reading.zone) - 1), LATEST)
 
 
 def _skip_dates(texts: list[str], reading: Reading) -> tuple[date, ...]:
