@@ -53,10 +53,10 @@ class MotoBackend:
     def start(self) -> None:
         setup = self._setup
         with ExitStack() as starting:
-            self._stack = starting.enter_context(running_stack(setup.clock, setup.host_key, setup.base_url))
+            self.stack = starting.enter_context(running_stack(setup.clock, setup.host_key, setup.base_url))
             wiring.reset(setup.clock)
             starting.callback(wiring.reset)
-            self._pump = pump_for(self._stack, setup.clock, frozen=setup.frozen, sweep=setup.sweep)
+            self._pump = pump_for(self.stack, setup.clock, frozen=setup.frozen, sweep=setup.sweep)
             self._pump.start()
             starting.callback(self._pump.stop)
             self._running = starting.pop_all()
@@ -67,7 +67,7 @@ class MotoBackend:
     def handle(self, request: Request) -> Response:
         request = replace(request, base_url=request.base_url or self._setup.base_url)
         event = http_event(request, self._setup.clock.now())
-        return http_response(self._stack.functions["api"].invoke(event))
+        return http_response(self.stack.functions["api"].invoke(event))
 
     def next_due(self) -> datetime | None:
         return self._pump.next_due()
@@ -77,10 +77,10 @@ class MotoBackend:
 
     def aws(self) -> Json:
         return {
-            "endpoint": self._stack.endpoint,
+            "endpoint": self.stack.endpoint,
             "region": REGION,
-            "table": self._stack.table,
-            "scheduleGroup": self._stack.schedule_group,
-            "queueUrl": self._stack.queue_url,
-            "deadLetterQueueUrl": self._stack.dead_letter_url,
+            "table": self.stack.table,
+            "scheduleGroup": self.stack.schedule_group,
+            "queueUrl": self.stack.queue_url,
+            "deadLetterQueueUrl": self.stack.dead_letter_url,
         }

@@ -73,6 +73,7 @@ class Poller:
             done = []
         with self._emulator.lock:
             self._free += 1
+            self._emulator.writes += 1
             # A message may have been purged meanwhile.
             held = {message.id for message in queue._messages}
             for message in done:

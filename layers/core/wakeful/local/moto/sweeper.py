@@ -1,18 +1,20 @@
 """Rings the sweeper on each minute. Under a frozen clock, the rounds that would find nothing are left out."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
 from moto.dynamodb.models import dynamodb_backends
 
-from wakeful.domain.instants import SECOND, epoch, from_epoch
+from wakeful.aws.sweep import OVERDUE_SECONDS
+from wakeful.domain.instants import epoch, from_epoch
 from wakeful.local.moto.async_calls import AsyncCalls
 from wakeful.local.moto.emulator import ACCOUNT, REGION
 from wakeful.local.moto.events import scheduled_event
 from wakeful.local.moto.pump import Job
 from wakeful.local.moto.resources import Stack
-from wakeful.service.sweep import GRACE_SECONDS
 
 ROUND_SECONDS = 60
+# A damaged item may hold a time that no `datetime` can.
+END_OF_TIME = epoch(datetime(9999, 1, 1, tzinfo=UTC))
 
 
 class EveryMinute:
@@ -21,7 +23,7 @@ class EveryMinute:
         self._last_round = now
 
     def next_due(self) -> datetime | None:
-        return _round_from(self._last_round + SECOND)
+        return _round_from(epoch(self._last_round) + 1)
 
     def take(self, now: datetime) -> list[Job]:
         due = self.next_due()
@@ -40,13 +42,13 @@ class WhenOverdue(EveryMinute):
     _wake_times: tuple[int, ...] = ()
 
     def next_due(self) -> datetime | None:
-        overdue_from = [from_epoch(wake_at + GRACE_SECONDS) for wake_at in self._indexed_wake_times()]
+        last_round = epoch(self._last_round)
+        overdue_from = [wake_at + OVERDUE_SECONDS for wake_at in self._indexed_wake_times()]
         if self._stack.emulator.writes == self._writes_at_last_round:
             # The last round did nothing about what it saw, as in a paused deployment, and nor would the next.
-            overdue_from = [instant for instant in overdue_from if instant > self._last_round]
-        if not overdue_from:
-            return None
-        return _round_from(max(min(overdue_from), self._last_round + SECOND))
+            overdue_from = [instant for instant in overdue_from if instant > last_round]
+        first = min(overdue_from, default=END_OF_TIME)
+        return _round_from(max(first, last_round + 1)) if first < END_OF_TIME else None
 
     def take(self, now: datetime) -> list[Job]:
         jobs = super().take(now)
@@ -68,8 +70,8 @@ def _read_index(table_name: str) -> tuple[int, ...]:
     [index] = table.global_indexes
     [wake_at] = (key["AttributeName"] for key in index.schema if key["KeyType"] == "RANGE")
     items = (item for partition in table.items.values() for item in partition.values())
-    return tuple(int(item.attrs[wake_at].value) for item in items if wake_at in item.attrs)
+    return tuple(int(float(item.attrs[wake_at].value)) for item in items if wake_at in item.attrs)
 
 
-def _round_from(instant: datetime) -> datetime:
-    return from_epoch(epoch(instant) + -epoch(instant) % ROUND_SECONDS)
+def _round_from(epoch_seconds: int) -> datetime:
+    return from_epoch(epoch_seconds + -epoch_seconds % ROUND_SECONDS)

@@ -31,7 +31,7 @@ def _long_form(loader: yaml.SafeLoader, tag: str, node: yaml.Node) -> Json:
     return {name: node.value}
 
 
-_Loader.add_multi_constructor("!", _long_form)  # type: ignore[no-untyped-call]
+_Loader.add_multi_constructor("!", _long_form)
 
 
 def stack_root() -> Path:
