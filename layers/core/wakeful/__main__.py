@@ -1,0 +1,5 @@
+import sys
+
+from wakeful.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,131 @@
+"""Starts and stops a whole Wakeful in this process."""
+
+import errno
+import importlib.util
+import re
+import socket
+import time
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from wakeful.domain.errors import shown
+from wakeful.domain.instants import epoch, from_epoch
+from wakeful.local.backend import Backend, Setup
+from wakeful.local.dev import DevRoutes
+from wakeful.local.errors import CannotStart
+from wakeful.local.folder import default_folder, held
+from wakeful.local.hostkey import host_key
+from wakeful.local.sqlite_backend import SqliteBackend
+from wakeful.local.wsgi import HttpServer
+from wakeful.service.clocks import FrozenClock, SystemClock
+from wakeful.service.ports import Clock
+from wakeful.service.store import Unavailable
+
+PUBLIC_URL = re.compile(r"https?://[^\s/?#@]+(/[^\s?#]*)?")
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    backend: Literal["sqlite", "moto"] = "sqlite"
+    data: Path = field(default_factory=default_folder)
+    # 0 takes any free port.
+    port: int = 8787
+    bind: str = "127.0.0.1"
+    # Freezes time at this instant.
+    clock: datetime | None = None
+    sweep: bool = True
+    public_url: str | None = None
+    # In place of the environment's key and the data folder's.
+    host_key: str | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Running:
+    url: str
+    key: str = field(repr=False)
+    key_file: Path | None
+    backend: Backend
+    _resources: ExitStack
+
+    def stop(self) -> None:
+        """Let calls in flight end, then free the port and the folder. A second call does nothing."""
+        self._resources.close()
+
+
+def start(options: Options) -> Running:
+    """A server that answers requests by the time this returns. Raises `CannotStart`."""
+    public_url = _public_url(options.public_url)
+    clock = _clock(options.clock)
+    with ExitStack() as resources:
+        resources.enter_context(held(options.data))
+        listener = resources.enter_context(_listen(options.bind, options.port))
+        url = _url(listener)
+        base_url = public_url or url
+        # HTTP stops after the backend, because a target in mid-call may still need the API.
+        http_resources = resources.enter_context(ExitStack())
+        try:
+            key, key_file = (options.host_key, None) if options.host_key else host_key(options.data)
+            setup = Setup(options.data, key, base_url, clock, options.clock is not None, options.sweep)
+            backend = _backend(options.backend, setup)
+            resources.callback(backend.stop)
+            backend.start()
+        except (OSError, Unavailable) as error:
+            raise CannotStart(f"The {options.backend} backend did not start: {error}.") from error
+        handle = DevRoutes(backend, clock).handle
+        http_resources.callback(
+            HttpServer(listener, handle, clock, base_url, follow_host=not public_url).stop
+        )
+        return Running(url, key, key_file, backend, resources.pop_all())
+
+
+def _clock(frozen_at: datetime | None) -> Clock:
+    if frozen_at is None:
+        return SystemClock()
+    # Ticks go on growing over a restart at the same frozen instant.
+    return FrozenClock(from_epoch(epoch(frozen_at)), first_tick=time.time_ns())
+
+
+def _backend(name: str, setup: Setup) -> Backend:
+    if name == "sqlite":
+        return SqliteBackend(setup)
+    if name != "moto":
+        raise CannotStart(f"--backend: {shown(name)} is not a backend. Use sqlite or moto.")
+    if importlib.util.find_spec("moto") is None:
+        raise CannotStart("--backend: moto is not installed. In Wakeful's checkout: pip install '.[moto]'")
+    from wakeful.local.moto.backend import MotoBackend
+
+    return MotoBackend(setup)
+
+
+def _public_url(given: str | None) -> str | None:
+    if given is not None and not PUBLIC_URL.fullmatch(given):
+        raise CannotStart(
+            "--public-url: must be an http or https address, such as https://wakeful.example.com."
+        )
+    return given and given.rstrip("/")
+
+
+def _listen(bind: str, port: int) -> socket.socket:
+    if not 0 <= port <= 65535:
+        raise CannotStart(f"--port: {port} is not a port. Give 1 to 65535, or 0 for any free one.")
+    try:
+        family = socket.AF_INET6 if ":" in bind else socket.AF_INET
+        return socket.create_server((bind.strip("[]"), port), family=family)
+    except (OSError, TypeError) as error:
+        code = getattr(error, "errno", None)
+        if code in (errno.EADDRINUSE, errno.EACCES):
+            cause = "is in use" if code == errno.EADDRINUSE else "needs more rights"
+            raise CannotStart(f"--port: {port} {cause}. Give another, or 0 for any free one.") from error
+        raise CannotStart(
+            f"--bind: cannot listen on {shown(bind)}. Give an address of this machine, such as 127.0.0.1."
+        ) from error
+
+
+def _url(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    # "Every address" is not one that a client can call.
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

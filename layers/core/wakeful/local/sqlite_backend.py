@@ -1,0 +1,54 @@
+"""`--backend sqlite`: the routes and use cases, on one file and one loop."""
+
+import logging
+from datetime import datetime
+
+from wakeful.api.app import handle
+from wakeful.api.http import Request, Response
+from wakeful.local.backend import Setup
+from wakeful.local.loop import WakeLoop
+from wakeful.local.sqlite import SqliteStore
+from wakeful.outbound.senders import senders
+from wakeful.service.ports import Ports
+from wakeful.service.wake import resume_calls, wake
+
+logger = logging.getLogger(__name__)
+
+DATABASE_FILE = "wakeful.db"
+
+
+class SqliteBackend:
+    def __init__(self, setup: Setup) -> None:
+        self._store = SqliteStore(setup.data / DATABASE_FILE)
+        self._loop = WakeLoop(
+            self._store, setup.clock, lambda key: wake(self.ports, key), frozen=setup.frozen
+        )
+        self.ports: Ports = Ports(
+            store=self._store,
+            timers=self._loop,
+            clock=setup.clock,
+            senders=senders(),
+            host_keys=lambda: (setup.host_key,),
+            base_url=setup.base_url,
+        )
+
+    def start(self) -> None:
+        if count := resume_calls(self.ports):
+            logger.info("Taking up %d call(s) that were in flight when the server last stopped", count)
+        self._loop.start()
+
+    def stop(self) -> None:
+        self._loop.stop()
+        self._store.close()
+
+    def handle(self, request: Request) -> Response:
+        return handle(self.ports, request)
+
+    def next_due(self) -> datetime | None:
+        return self._loop.next_due()
+
+    def drain(self) -> None:
+        self._loop.drain()
+
+    def aws(self) -> None:
+        return None
