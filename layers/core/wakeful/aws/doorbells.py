@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from pydantic import AwareDatetime
 
-from wakeful.aws.scheduler_cron import translate
+from wakeful.aws.scheduler_cron import rings_for, translate
 from wakeful.domain.instants import iso
 from wakeful.domain.values import Value
 from wakeful.service.ports import Alarm
@@ -58,14 +58,14 @@ class Rule:
 
 def standing_rule(alarm: Alarm | None) -> Rule | None:
     """The `cron()` rule that a task names, if Scheduler can express its schedule."""
-    if alarm is None or alarm.standing is None or (cron := translate(alarm.standing.cron)) is None:
+    if alarm is None or alarm.standing is None or (expression := translate(alarm.standing.cron)) is None:
         return None
     name = f"{alarm.task_id}-c{alarm.standing.number}"
     # Scheduler fills in the instant, so the ring is written with a stand-in for it.
     stand_in = datetime.fromtimestamp(0, UTC)
     text = Ring.of("standing", alarm.key, stand_in).evolve(rule=name).as_text()
     text = text.replace(iso(stand_in), SCHEDULED_TIME)
-    return Rule(name, cron.expression, alarm.standing.timezone, text, once=False)
+    return Rule(name, expression, alarm.standing.timezone, text, once=False)
 
 
 def doorbell(alarm: Alarm | None, now: datetime) -> Rule | Ring | None:
@@ -99,10 +99,8 @@ def delay_seconds(ring: Ring, now: datetime) -> int:
 
 
 def _standing_rule_rings(alarm: Alarm, wake_at: datetime) -> bool:
-    if alarm.standing is None or not alarm.is_slot:
-        return False
-    cron = translate(alarm.standing.cron)
-    return cron is not None and cron.rings_at(wake_at, alarm.standing.timezone)
+    standing = alarm.standing
+    return alarm.is_slot and standing is not None and rings_for(standing.cron, standing.timezone, wake_at)
 
 
 def _one_shot(alarm: Alarm, wake_at: datetime) -> Rule:

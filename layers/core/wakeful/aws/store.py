@@ -108,30 +108,34 @@ class DynamoStore:
 
     def commit(self, writes: Sequence[Write]) -> None:
         _check(writes)
-        if not writes:
-            return
+        if writes:
+            with _or_unavailable():
+                self._commit(writes)
+
+    def _commit(self, writes: Sequence[Write]) -> None:
         token = secrets.token_urlsafe(TOKEN_BYTES)
         actions = [items.action(write, token) for write in writes]
-        alone = len(writes) == 1 and not _needs_transaction(writes[0])
         request_token = str(uuid.uuid4())
-        with _or_unavailable():
-            for _ in self._tries():
-                try:
-                    return self._write(actions[0]) if alone else self._transact(actions, request_token)
-                except ClientError as error:
-                    reasons = _reasons(error)
-                    # A commit is atomic, so its token on any one item means that all of it was written.
-                    if any(items.bears_token(reason.get("Item", {}), token) for reason in reasons):
-                        return None
-                    codes = [reason.get("Code") for reason in reasons]
-                    if lost := [w.key for w, code in zip(writes, codes, strict=False) if code in _LOST]:
-                        raise Conflict(lost) from None
-                    if not _BUSY.intersection(codes):
-                        raise
-                    # Only a transaction that is still under way has to be recognised when it is sent again.
-                    if "TransactionInProgressException" not in codes:
-                        request_token = str(uuid.uuid4())
-        return None
+        for _ in self._tries():
+            try:
+                if len(writes) == 1 and not _needs_transaction(writes[0]):
+                    self._write(actions[0])
+                else:
+                    self._transact(actions, request_token)
+                return
+            except ClientError as error:
+                reasons = _reasons(error)
+                # A commit is atomic, so its token on any one item means that all of it was written.
+                if any(items.bears_token(reason.get("Item", {}), token) for reason in reasons):
+                    return
+                codes = [reason.get("Code") for reason in reasons]
+                if lost := [write.key for write, code in zip(writes, codes, strict=False) if code in _LOST]:
+                    raise Conflict(lost) from None
+                if not _BUSY.intersection(codes):
+                    raise
+                # Only a transaction that is still under way has to be recognised when it is sent again.
+                if "TransactionInProgressException" not in codes:
+                    request_token = str(uuid.uuid4())
 
     def _write(self, action: items.Action) -> None:
         kind, parameters = action

@@ -1,0 +1,97 @@
+"""The real client, against a loopback server that answers as Lambda's API does."""
+
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from wakeful.aws import clients
+from wakeful.aws.invoke import MAX_REPLY_BYTES, LambdaSender
+from wakeful.domain.reply import Endpoint, NoReply, Reply
+from wakeful.local.moto import environment
+
+ARN = "arn:aws:lambda:eu-west-1:123456789012:function:private-name"
+
+
+class Lambda(BaseHTTPRequestHandler):
+    def do_POST(self):
+        self.server.seen.append((self.headers, self.rfile.read(int(self.headers["Content-Length"]))))
+        if self.server.answer == "silence":
+            self.rfile.read(1)
+        elif self.server.answer != "hang up":
+            status, headers, body = self.server.answer
+            self.send_response(status)
+            for name, value in {"Content-Length": str(len(body)), **headers}.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(body)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def server():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Lambda) as server:
+        server.seen = []
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        with environment.overridden(environment.sandbox(f"http://127.0.0.1:{server.server_port}")):
+            clients.reset()
+            yield server
+        clients.reset()
+        server.shutdown()
+
+
+def send(timeout_seconds=30):
+    return LambdaSender().send(Endpoint(ARN, timeout_seconds), "run_1", b'{"runId":"run_1"}')
+
+
+def error(status, code):
+    return status, {"x-amzn-ErrorType": code}, f'{{"message":"{ARN}"}}'.encode()
+
+
+@pytest.mark.parametrize(
+    ("body", "reply"),
+    [
+        (b'{"ok":true}', Reply(200, b'{"ok":true}', "application/json")),
+        (b"null", Reply(200)),
+        pytest.param(
+            b"1" * (MAX_REPLY_BYTES + 5),
+            Reply(200, b"1" * MAX_REPLY_BYTES, "application/json", cut=True),
+            id="too long",
+        ),
+    ],
+)
+def test_the_return_value_is_the_reply(server, body, reply):
+    server.answer = 200, {}, body
+    assert send() == reply
+
+    [(headers, payload)] = server.seen
+    assert payload == b'{"runId":"run_1"}'
+    assert "/eu-west-1/lambda/" in headers["Authorization"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "may_have_arrived"),
+    [
+        ((200, {"X-Amz-Function-Error": "Unhandled"}, ARN.encode()), True),
+        (error(429, "TooManyRequestsException"), False),
+        (error(404, "ResourceNotFoundException"), False),
+        (error(403, "AccessDeniedException"), False),
+        (error(500, "ServiceException"), True),
+        ("hang up", True),
+        ("silence", True),
+    ],
+)
+def test_a_failure_is_sent_once_and_does_not_quote_the_address(server, answer, may_have_arrived):
+    server.answer = answer
+    result = send(0.5 if answer == "silence" else 30)
+
+    assert (result.may_have_arrived, len(server.seen)) == (may_have_arrived, 1)
+    assert "private-name" not in result.error
+
+
+def test_without_a_connection_it_surely_did_not_start(server):
+    server.shutdown()
+    server.socket.close()
+    assert send() == NoReply("no connection to Lambda", may_have_arrived=False)

@@ -1,0 +1,90 @@
+"""Checks the template as SAM expands it, because `sam validate --lint` does not see cycles."""
+
+import json
+import tomllib
+from pathlib import Path
+from unittest import mock
+
+import pytest
+from cfnlint.api import lint
+from samtranslator.parser.parser import Parser
+from samtranslator.translator.arn_generator import ArnGenerator
+from samtranslator.translator.translator import Translator
+from samtranslator.yaml_helper import yaml_parse
+
+ROOT = Path(__file__).parents[1]
+REGION = "us-east-1"
+
+
+def template():
+    return yaml_parse((ROOT / "template.yaml").read_text())
+
+
+def expanded(document):
+    # `sam package` would put these in place of the local directories.
+    for resource in document["Resources"].values():
+        for name in {"CodeUri", "ContentUri"} & set(resource.get("Properties", {})):
+            resource["Properties"][name] = "s3://bucket/code.zip"
+    with (
+        mock.patch.dict("os.environ", AWS_DEFAULT_REGION=REGION),
+        mock.patch.object(ArnGenerator, "BOTO_SESSION_REGION_NAME", REGION),
+    ):
+        return Translator({}, Parser()).translate(document, {})
+
+
+def findings(document):
+    return [
+        (match.rule.id, match.message) for match in lint(json.dumps(expanded(document)), regions=[REGION])
+    ]
+
+
+def test_the_expanded_template_is_clean():
+    assert findings(template()) == []
+
+
+def test_a_planted_cycle_is_found():
+    document = template()
+    api = document["Resources"]["ApiFunction"]["Properties"]
+    api["Environment"]["Variables"]["URL"] = {"Fn::Sub": "https://${HttpApi}"}
+
+    assert "E3004" in dict(findings(document))
+
+
+def test_no_role_reaches_beyond_the_stack():
+    resources = expanded(template())["Resources"]
+    text = json.dumps(resources)
+    assert '"Resource": "*"' not in text
+    assert ':*"' not in text
+
+    roles = [each["Properties"] for each in resources.values() if each["Type"] == "AWS::IAM::Role"]
+    policies = [arn for role in roles for arn in role.get("ManagedPolicyArns", []) if isinstance(arn, str)]
+    assert {arn.rpartition("/")[2] for arn in policies} == {"AWSLambdaBasicExecutionRole"}
+
+
+@pytest.mark.parametrize(
+    ("needle", "roles"),
+    [
+        ("secretsmanager:GetSecretValue", {"Api"}),
+        ("InvokeTargetsPolicy", {"Fire", "Retry"}),
+        ("RecordsAndDoorbellsPolicy", {"Api", "Fire", "Retry"}),
+    ],
+)
+def test_who_may_do_what(needle, roles):
+    resources = expanded(template())["Resources"]
+    holders = {
+        name for name, each in resources.items() if name.endswith("Role") and needle in json.dumps(each)
+    }
+    assert holders == {f"{role}FunctionRole" for role in roles}
+
+
+def test_every_path_and_method_reaches_api():
+    paths = expanded(template())["Resources"]["HttpApi"]["Properties"]["Body"]["paths"]
+    assert {path: list(methods) for path, methods in paths.items()} == {
+        "$default": ["x-amazon-apigateway-any-method"]
+    }
+
+
+def test_the_layer_asks_for_the_versions_that_the_package_does():
+    lines = (ROOT / "layers/core/requirements.txt").read_text().splitlines()
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert {line for line in lines if not line.startswith("#")} <= set(project["dependencies"])
