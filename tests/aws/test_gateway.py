@@ -16,7 +16,8 @@ EVENT = json.loads((Path(__file__).parents[2] / "events/api.json").read_text())
         ({"body": "grüß"}, "body", "grüß".encode()),
         ({"body": "/wA=", "isBase64Encoded": True}, "body", b"\xff\x00"),
         ({"rawPath": "/v1/people/50%25"}, "path", "/v1/people/50%25"),
-        ({"rawQueryString": "q=a%26b+c&empty="}, "query", {"q": "a&b c", "empty": ""}),
+        ({}, "query", {}),
+        ({"queryStringParameters": {"q": "50%25,b"}}, "query", {"q": "50%25,b"}),
         ({"headers": None, "cookies": ["a=1", "b=2"]}, "headers", {"cookie": "a=1; b=2"}),
         (
             {"headers": {"host": "elsewhere"}},

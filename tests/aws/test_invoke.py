@@ -94,4 +94,4 @@ def test_a_failure_is_sent_once_and_does_not_quote_the_address(server, answer, m
 def test_without_a_connection_it_surely_did_not_start(server):
     server.shutdown()
     server.socket.close()
-    assert send() == NoReply("no connection to Lambda", may_have_arrived=False)
+    assert send() == NoReply("No connection to Lambda.", may_have_arrived=False)

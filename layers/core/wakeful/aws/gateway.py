@@ -1,7 +1,6 @@
 """API Gateway's payload format 2.0, to and from Wakeful's requests and responses."""
 
 import base64
-from urllib.parse import parse_qsl
 
 from wakeful.api.http import Request, Response
 from wakeful.domain.values import Json
@@ -18,7 +17,8 @@ def request_of(event: Json) -> Request:
         method=context["http"]["method"],
         path=event["rawPath"],
         headers=headers,
-        query=dict(parse_qsl(event.get("rawQueryString") or "", keep_blank_values=True)),
+        # Decoded by the gateway, with repeats joined by commas.
+        query=event.get("queryStringParameters") or {},
         # A lone surrogate passes as the invalid UTF-8 that it is, for the API to refuse.
         body=base64.b64decode(body) if event.get("isBase64Encoded") else body.encode(errors="surrogatepass"),
         # The gateway is https only. `sam local start-api` is http, and says so here.

@@ -5,14 +5,13 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 
 from wakeful.domain.reply import Endpoint, NoReply, Reply
+from wakeful.outbound.http import MAX_REPLY_BYTES
 
 if TYPE_CHECKING:
     from mypy_boto3_lambda import LambdaClient
 
 # Lambda gives these statuses only for a request that it turned away before running any code.
 _TURNED_AWAY = range(400, 500)
-# Far more than an outcome needs, and far less than the 6 MB that a function may return.
-MAX_REPLY_BYTES = 256 * 1024
 
 
 class LambdaSender:
@@ -26,7 +25,7 @@ class LambdaSender:
         try:
             client = self._client(endpoint)
         except Exception as error:
-            return NoReply(f"AWS is not set up ({type(error).__name__})", may_have_arrived=False)
+            return NoReply(f"AWS is not set up ({type(error).__name__}).", may_have_arrived=False)
         try:
             answer = client.invoke(FunctionName=endpoint.address, Payload=payload)
             with closing(answer["Payload"]) as stream:
@@ -35,7 +34,7 @@ class LambdaSender:
             return _no_reply(error, endpoint)
         if answer.get("FunctionError"):
             # The payload is a stack trace, which may quote anything, so it stays in the function's log.
-            return NoReply("the function raised an error or timed out", may_have_arrived=True)
+            return NoReply("The function raised an error or timed out.", may_have_arrived=True)
         if body.strip() in (b"", b"null"):
             return Reply(200)
         return Reply(200, body[:MAX_REPLY_BYTES], "application/json", cut=len(body) > MAX_REPLY_BYTES)
@@ -67,12 +66,12 @@ def _no_reply(error: Exception, endpoint: Endpoint) -> NoReply:
         case exceptions.ClientError():
             code = error.response.get("Error", {}).get("Code", "an error")
             status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode")
-            return NoReply(f"Lambda answered {code}", may_have_arrived=status not in _TURNED_AWAY)
+            return NoReply(f"Lambda answered {code}.", may_have_arrived=status not in _TURNED_AWAY)
         case exceptions.EndpointConnectionError() | exceptions.ConnectTimeoutError():
-            return NoReply("no connection to Lambda", may_have_arrived=False)
+            return NoReply("No connection to Lambda.", may_have_arrived=False)
         case exceptions.NoCredentialsError() | exceptions.ParamValidationError():
-            return NoReply(f"the call was not sent ({type(error).__name__})", may_have_arrived=False)
+            return NoReply(f"The call was not sent ({type(error).__name__}).", may_have_arrived=False)
         case exceptions.ReadTimeoutError():
-            return NoReply(f"timeout after {endpoint.timeout_seconds:g} s", may_have_arrived=True)
+            return NoReply(f"No answer within {endpoint.timeout_seconds:g} s.", may_have_arrived=True)
         case _:
-            return NoReply(f"the call broke off ({type(error).__name__})", may_have_arrived=True)
+            return NoReply(f"The call broke off ({type(error).__name__}).", may_have_arrived=True)
