@@ -1,0 +1,83 @@
+"""Who is calling. Identity comes from the key and the host's headers, never from an argument."""
+
+import hmac
+from urllib.parse import unquote
+
+from wakeful.api.http import Request
+from wakeful.domain.errors import Refusal, invalid, shown
+from wakeful.domain.people import Caller
+from wakeful.domain.run import split_run_id
+from wakeful.domain.schedule import find_zone
+from wakeful.service.people import read_person
+from wakeful.service.ports import Ports
+
+MAX_ID_LENGTH = 256
+MAX_CONTINUATION_LENGTH = 512
+
+
+def bearer(request: Request) -> str:
+    scheme, _, key = request.headers.get("authorization", "").strip().partition(" ")
+    if scheme.lower() != "bearer" or not key.strip():
+        raise Refusal("unauthorized", "Authorization: send the header 'Authorization: Bearer KEY'.")
+    return key.strip()
+
+
+def unknown_key() -> Refusal:
+    return Refusal("unauthorized", "Authorization: this key is not known here, or does not open this route.")
+
+
+def is_host(ports: Ports, key: str) -> bool:
+    given = key.encode(errors="replace")
+    return any(hmac.compare_digest(given, each.encode()) for each in ports.host_keys())
+
+
+def require_host(ports: Ports, request: Request) -> None:
+    if not is_host(ports, bearer(request)):
+        raise unknown_key()
+
+
+def _header(request: Request, name: str, max_length: int, *, percent_encoded: bool = False) -> str | None:
+    value = request.headers.get(name.lower(), "").strip()
+    if percent_encoded:
+        try:
+            value = unquote(value, errors="strict") if value.isascii() else "\0"
+        except UnicodeDecodeError:
+            value = "\0"
+    if len(value) > max_length or any(char < " " or "\ud800" <= char <= "\udfff" for char in value):
+        how = ", percent-encoded as UTF-8 if they are not ASCII" if percent_encoded else ""
+        raise invalid(name, f"must be 1 to {max_length} characters of text{how}.")
+    return value or None
+
+
+def stated_principal(request: Request) -> str:
+    principal = _header(request, "Wakeful-Principal", MAX_ID_LENGTH, percent_encoded=True)
+    if principal is None:
+        raise invalid(
+            "Wakeful-Principal", "this header is required with a host key: who is speaking, such as 'ana'."
+        )
+    return principal
+
+
+def identify(ports: Ports, request: Request) -> Caller:
+    require_host(ports, request)
+    principal = stated_principal(request)
+    channel_id = _header(request, "Wakeful-Channel", MAX_ID_LENGTH)
+    visibility = (_header(request, "Wakeful-Visibility", MAX_ID_LENGTH) or "private").lower()
+    if visibility not in ("private", "shared"):
+        raise invalid("Wakeful-Visibility", f"must be 'private' or 'shared', not {shown(visibility)}.")
+    if visibility == "shared" and channel_id is None:
+        raise invalid("Wakeful-Visibility", "'shared' needs the header Wakeful-Channel.")
+
+    zone = _header(request, "Wakeful-Timezone", MAX_ID_LENGTH)
+    run_id = _header(request, "Wakeful-Run", MAX_ID_LENGTH)
+    if run_id is not None and split_run_id(run_id) is None:
+        raise invalid("Wakeful-Run", f"must be a descriptor's runId, not {shown(run_id)}.")
+    return Caller(
+        read_person(ports, principal, channel_id),
+        channel_id,
+        shared=visibility == "shared",
+        stated_zone=zone and find_zone(zone, "Wakeful-Timezone"),
+        continuation=_header(request, "Wakeful-Continuation", MAX_CONTINUATION_LENGTH),
+        run_id=run_id,
+        idempotency_key=_header(request, "Idempotency-Key", MAX_ID_LENGTH),
+    )

@@ -1,0 +1,101 @@
+"""What workers and hosts say about runs."""
+
+import time
+from typing import Annotated
+
+from pydantic import Field
+
+from wakeful.api.routing import Auth, Call, Route
+from wakeful.domain.fields import NUMBER, ChannelId, ThreadToken
+from wakeful.domain.outcome import Outcome
+from wakeful.domain.schedule import parse_instant
+from wakeful.domain.values import Input, Json, Value
+from wakeful.service import bulk
+from wakeful.service.lines import claim_next
+from wakeful.service.reports import report_heartbeat, report_outcome
+
+# Each look costs reads on AWS, so they thin out as the wait goes on.
+FIRST_POLL_SECONDS = 0.05
+LONGEST_POLL_SECONDS = 1.0
+
+
+class Claim(Input):
+    # API Gateway ends a request after 30 s.
+    wait_seconds: Annotated[float, Field(ge=0, le=20), NUMBER] = 0
+
+
+class HostReport(Value):
+    generation: Annotated[int, Field(ge=0), NUMBER] = Field(
+        description="With a host key, give the descriptor's generation."
+    )
+
+
+class Recover(Input):
+    since: str = Field(description="An ISO 8601 time, such as 2027-03-01T08:00:00Z.")
+    dry_run: bool = False
+
+
+class Continuation(Input):
+    channel_id: ChannelId | None = None
+    token: ThreadToken
+
+
+class Rekey(Continuation):
+    new_token: ThreadToken
+
+
+def _claim(call: Call) -> Json:
+    end, pause = time.monotonic() + call.body(Claim).wait_seconds, FIRST_POLL_SECONDS
+    base_url = call.ports.base_url or call.request.base_url
+    while (run := claim_next(call.ports, call.path["name"], base_url)) is None:
+        left = end - time.monotonic()
+        if left <= 0:
+            break
+        time.sleep(min(pause, left))
+        pause = min(pause * 2, LONGEST_POLL_SECONDS)
+    return {"run": run}
+
+
+def _generation(call: Call) -> int:
+    return call.body(HostReport).generation if call.generation is None else call.generation
+
+
+def _outcome(call: Call) -> Json:
+    content_type = call.request.headers.get("content-type", "")
+    return report_outcome(call.ports, call.path["runId"], _generation(call), call.request.body, content_type)
+
+
+def _heartbeat(call: Call) -> Json:
+    return report_heartbeat(call.ports, call.path["runId"], _generation(call))
+
+
+def _recover(call: Call) -> Json:
+    given = call.body(Recover)
+    since = parse_instant(given.since, "UTC", "since")
+    return bulk.recover_target(call.ports, call.path["name"], since, dry_run=given.dry_run)
+
+
+def _cancel(call: Call) -> Json:
+    given = call.body(Continuation)
+    return bulk.cancel_continuation(call.ports, given.channel_id, given.token)
+
+
+def _rekey(call: Call) -> Json:
+    given = call.body(Rekey)
+    return bulk.rekey_continuation(call.ports, given.channel_id, given.token, given.new_token)
+
+
+ROUTES = (
+    Route("POST", "/v1/runs/{runId}/outcome", Auth.REPORT, "Report a run's outcome.", _outcome, body=Outcome),
+    Route("POST", "/v1/runs/{runId}/heartbeat", Auth.REPORT, "Keep a run's lease alive.", _heartbeat),
+    Route(
+        "POST", "/v1/targets/{name}/claim", Auth.HOST, "Take a pull target's oldest run.", _claim, body=Claim
+    ),
+    Route(
+        "POST", "/v1/targets/{name}/recover", Auth.HOST, "Resume tasks that failed.", _recover, body=Recover
+    ),
+    Route(
+        "POST", "/v1/continuations/cancel", Auth.HOST, "Cancel a thread's tasks.", _cancel, body=Continuation
+    ),
+    Route("POST", "/v1/continuations/rekey", Auth.HOST, "Give a thread a new token.", _rekey, body=Rekey),
+)

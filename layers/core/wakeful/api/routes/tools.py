@@ -1,0 +1,22 @@
+"""What a person's assistant calls."""
+
+from wakeful.api.routing import Auth, Call, Route
+from wakeful.api.tools import call_tool, find_tool
+from wakeful.domain.access import Act, require
+from wakeful.domain.values import Json
+from wakeful.service.context import read_context
+
+
+def _call_tool(call: Call) -> Json:
+    return call_tool(call.ports, call.caller, find_tool(call.path["name"]), call.json())
+
+
+def _context(call: Call) -> Json:
+    require(call.caller, Act.READ)
+    return read_context(call.ports, call.caller)
+
+
+ROUTES = (
+    Route("POST", "/v1/tools/{name}", Auth.PERSON, "Call a tool.", _call_tool),
+    Route("GET", "/v1/context", Auth.PERSON, "Lines to put before the model's next turn.", _context),
+)

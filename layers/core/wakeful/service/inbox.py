@@ -1,0 +1,52 @@
+"""Reading a person's inbox."""
+
+from collections.abc import Iterator
+
+from wakeful.domain.access import Act, require, sees_item
+from wakeful.domain.inbox import InboxItem
+from wakeful.domain.people import Caller
+from wakeful.domain.values import Json
+from wakeful.service import keys
+from wakeful.service.commits import until_committed
+from wakeful.service.paging import Row, batched, newest_first, page, position_in
+from wakeful.service.ports import Ports
+from wakeful.service.records import alive, decode_or_skip
+from wakeful.service.store import MAX_WRITES, Delete, Key, Put, Write
+
+
+def read_inbox(
+    ports: Ports, caller: Caller, *, unread_only: bool, mark_read: bool, limit: int, cursor: str | None
+) -> Json:
+    if mark_read:
+        require(caller, Act.CHANGE)
+    after, now = position_in(cursor, "inbox"), ports.clock.now()
+    # Unread items are kept apart, so that finding them costs the same however many have been read.
+    prefixes = (keys.UNREAD,) if unread_only else (keys.UNREAD, keys.READ)
+    ranges = [(keys.inbox(each), prefix) for each in caller.person.ids for prefix in prefixes]
+    unread: dict[str, Key] = {}
+
+    def rows() -> Iterator[Row]:
+        for position, stored in newest_first(ports.store, ranges, after, limit + 1):
+            item = decode_or_skip(InboxItem, stored) if alive(stored, now) else None
+            read = stored.key.sort.startswith(keys.READ)
+            if not read:
+                unread[position] = stored.key
+            yield position, item.view(read=read) if item and sees_item(caller, item) else None
+
+    items, next_cursor = page(rows(), limit, "inbox")
+    if mark_read:
+        for batch in batched((unread[each] for each in items if each in unread), MAX_WRITES // 2):
+            _mark_read(ports, batch)
+    return {"items": list(items.values()), "cursor": next_cursor}
+
+
+def _mark_read(ports: Ports, unread: list[Key]) -> None:
+    def attempt() -> None:
+        writes: list[Write] = []
+        for key, item in ports.store.get(unread).items():
+            read = Key(key.partition, keys.READ + key.sort.removeprefix(keys.UNREAD))
+            writes += [Delete(key, item.version), Put(read, item.body, expires_at=item.expires_at)]
+        if writes:
+            ports.store.commit(writes)
+
+    until_committed(attempt)

@@ -1,0 +1,148 @@
+"""Where everything is stored, and for how long. No other module builds a key.
+
+Changing a key here changes the stored format, and needs a migration.
+"""
+
+import hashlib
+from datetime import datetime, timedelta
+
+from wakeful.domain.instants import epoch
+from wakeful.service.store import Key
+
+HISTORY_KEPT = timedelta(days=90)
+IDEMPOTENCY_KEPT = timedelta(hours=24)
+SAME_CREATE_WINDOW = timedelta(minutes=10)
+
+SETTINGS = Key("config", "settings")
+REPORT_KEY = Key("config", "report-key")
+
+# The beginnings of sort keys.
+OPEN, DONE = "open#", "done#"
+RUN, TEXT = "run#", "text#"
+UNREAD, READ, PUSH = "unread#", "read#", "push#"
+PREFERENCES, TOKEN = "preferences#", "token#"
+
+# One partition takes 1,000 writes a second, and every new task is listed in one of these.
+ALL_TASKS = tuple(f"tasks#{digit}" for digit in "0123456789abcdef")
+
+
+def digest(*parts: str | None) -> str:
+    """Callers' text is hashed before it enters a key, which bounds its length and its characters."""
+    joined = "".join("-" if part is None else f"{len(part)}:{part}" for part in parts)
+    return hashlib.sha256(joined.encode()).hexdigest()[:32]
+
+
+def stamp(instant: datetime) -> str:
+    return f"{epoch(instant):012}"
+
+
+def place(instant: datetime, tick: int, name: str) -> str:
+    """Sorts by time, and ends with a name that `last_part` gives back."""
+    return f"{stamp(instant)}#{tick:019}#{name}"
+
+
+def last_part(key: Key) -> str:
+    return key.sort.rpartition("#")[2]
+
+
+def kind_of(key: Key) -> str:
+    return key.partition.partition("#")[0]
+
+
+def name_in(key: Key) -> str:
+    return key.partition.partition("#")[2]
+
+
+def task(task_id: str) -> Key:
+    return Key(f"task#{task_id}", "task")
+
+
+def entry(task_id: str, number: int) -> Key:
+    return Key(task(task_id).partition, f"{RUN}{number:010}")
+
+
+def text(task_id: str, name: str) -> Key:
+    return Key(task(task_id).partition, TEXT + name)
+
+
+def listed(task_id: str) -> Key:
+    return Key(f"tasks#{task_id[-1]}", task_id)
+
+
+def person(principal: str) -> str:
+    return f"person#{digest(principal)}"
+
+
+def profile(principal: str) -> Key:
+    return Key(person(principal), "profile")
+
+
+def alias(principal: str) -> Key:
+    return Key(person(principal), "alias")
+
+
+def preferences(principal: str, channel_id: str | None) -> Key:
+    return Key(person(principal), PREFERENCES + digest(channel_id))
+
+
+def request(principal: str, idempotency_key: str) -> Key:
+    return Key(person(principal), f"request#{digest(idempotency_key)}")
+
+
+def same_create(principal: str, fingerprint: str) -> Key:
+    return Key(person(principal), f"create#{fingerprint}")
+
+
+def channel(channel_id: str) -> str:
+    return f"channel#{digest(channel_id)}"
+
+
+def open_count(partition: str) -> Key:
+    """Of a person or a channel."""
+    return Key(partition, "count")
+
+
+def thread(channel_id: str | None, token: str) -> str:
+    return f"thread#{digest(channel_id, token)}"
+
+
+def inbox(principal: str) -> str:
+    return f"inbox#{digest(principal)}"
+
+
+def push(principal: str, item_place: str, notifier: str) -> Key:
+    return Key(inbox(principal), f"{PUSH}{item_place}#{notifier}")
+
+
+def collection(name: str) -> str:
+    return f"registered#{name}"
+
+
+def registered(collection_name: str, name: str) -> Key:
+    return Key(collection(collection_name), name)
+
+
+def users(collection_name: str, name: str) -> str:
+    """What keeps a registered thing from being deleted."""
+    return f"uses#{collection_name}#{name}"
+
+
+def failed(target: str) -> str:
+    return f"failed#{target}"
+
+
+def line(name: str) -> str:
+    return f"line#{name}"
+
+
+def line_bell(name: str) -> Key:
+    """Wakes whenever a run in that line may be able to start. Never deleted, so its version only grows."""
+    return Key(line(name), "bell")
+
+
+def seats(target: str) -> Key:
+    return Key(line(target), "seats")
+
+
+def credential(collection_name: str, credential_id: str) -> Key:
+    return Key(f"credentials#{collection_name}", credential_id)

@@ -1,0 +1,123 @@
+"""Targets, notifiers and the other things that a host registers: one implementation for all."""
+
+import base64
+import re
+from collections.abc import Iterable
+from typing import TypeVar
+
+from wakeful.domain.drafts import Catalog
+from wakeful.domain.errors import Refusal, invalid, shown
+from wakeful.domain.fields import NAME_PATTERN
+from wakeful.domain.notifiers import Notifier
+from wakeful.domain.registered import Registered, Signing
+from wakeful.domain.targets import INBOX, Target
+from wakeful.domain.values import Json
+from wakeful.service import keys
+from wakeful.service.commits import commit_config, poke, until_committed, version_of
+from wakeful.service.ports import Ports
+from wakeful.service.records import decode, decode_or_skip, decode_shared, encode, walk
+from wakeful.service.settings import settings_in
+from wakeful.service.store import Delete, Item, Key, Put, Write
+
+R = TypeVar("R", bound=Registered)
+
+COLLECTIONS: tuple[type[Registered], ...] = (Target, Notifier)
+# Standard Webhooks asks for 24 to 64.
+SECRET_BYTES = 32
+_NAME = re.compile(NAME_PATTERN)
+
+
+def key_of(kind: type[Registered], name: str) -> Key:
+    return keys.registered(kind.collection, name)
+
+
+def find(ports: Ports, kind: type[R], name: str) -> R | None:
+    key = key_of(kind, name)
+    item = ports.cache.get(ports.store, [key]).get(key)
+    return decode_shared(kind, item) if item else None
+
+
+def catalog_of(ports: Ports, names: Iterable[tuple[type[Registered], str]]) -> Catalog:
+    wanted = {key_of(kind, name): kind for kind, name in names}
+    items = ports.cache.get(ports.store, [keys.SETTINGS, *wanted])
+    things = [decode_shared(kind, items[key]) for key, kind in wanted.items() if key in items]
+    return Catalog(settings_in(items.get(keys.SETTINGS)), {(t.collection, t.name): t for t in things})
+
+
+def whole_catalog(ports: Ports) -> Catalog:
+    things = [thing for kind in COLLECTIONS for thing in list_all(ports, kind)]
+    return Catalog(catalog_of(ports, ()).settings, {(t.collection, t.name): t for t in things})
+
+
+def list_all(ports: Ports, kind: type[R]) -> list[R]:
+    items = walk(ports.store, keys.collection(kind.collection))
+    return [thing for item in items if (thing := decode_or_skip(kind, item)) is not None]
+
+
+def _stored(ports: Ports, kind: type[Registered], name: str) -> Item:
+    key = key_of(kind, name)
+    item = ports.store.get([key]).get(key) if _NAME.fullmatch(name) else None
+    if item is None:
+        raise Refusal("not_found", f"name: there is no {kind.noun} {shown(name)}.")
+    return item
+
+
+def get(ports: Ports, kind: type[R], name: str) -> R:
+    return decode(kind, _stored(ports, kind, name))
+
+
+def check_name(kind: type[Registered], name: str) -> None:
+    if not _NAME.fullmatch(name):
+        raise invalid(
+            "name", f"{shown(name)} must be 1 to 64 letters, digits, '_', '.' or '-', such as 'main'."
+        )
+    if kind is Target and name == INBOX:
+        raise invalid("name", "'inbox' is the built-in target. Choose another, such as 'default'.")
+
+
+def put(ports: Ports, kind: type[Registered], name: str, body: Json) -> Json:
+    """The answer has `secret` only if this call made one."""
+    check_name(kind, name)
+    key = key_of(kind, name)
+
+    def attempt() -> Json:
+        item = ports.store.get([key]).get(key)
+        thing = kind.merged(name, decode_or_skip(kind, item), body)
+        answer = thing.public()
+        if thing.signs and thing.signing is None:
+            answer["secret"] = _new_secret(ports)
+            thing = thing.evolve(signing=Signing(secret=answer["secret"]))
+        writes: list[Write] = [Put(key, encode(thing), version_of(item))]
+        if kind is Target and item is not None:
+            writes.append(poke(name, ports.clock.now()))
+        commit_config(ports, writes)
+        return answer
+
+    return until_committed(attempt)
+
+
+def rotate(ports: Ports, kind: type[Registered], name: str) -> Json:
+    def attempt() -> Json:
+        item = _stored(ports, kind, name)
+        thing = decode(kind, item)
+        if thing.signing is None:
+            raise Refusal(
+                "conflict", f"name: the {kind.noun} {name} is no webhook, and has no signing secret."
+            )
+        signing = thing.signing.rotated(_new_secret(ports), ports.clock.now())
+        commit_config(ports, [Put(item.key, encode(thing.evolve(signing=signing)), item.version)])
+        return thing.public() | {"secret": signing.secret}
+
+    return until_committed(attempt)
+
+
+def delete(ports: Ports, kind: type[Registered], name: str) -> None:
+    item = _stored(ports, kind, name)
+    if users := ports.store.range(keys.users(kind.collection, name), limit=3):
+        named = ", ".join(user.body or user.key.sort for user in users)
+        raise Refusal("conflict", f"name: the {kind.noun} {name} is in use by {named}. Change those first.")
+    commit_config(ports, [Delete(item.key)])
+
+
+def _new_secret(ports: Ports) -> str:
+    return "whsec_" + base64.b64encode(ports.random.randbytes(SECRET_BYTES)).decode()

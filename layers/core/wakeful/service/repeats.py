@@ -1,0 +1,58 @@
+"""Recognising a call that has been made before."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from wakeful.domain.errors import Refusal, invalid
+from wakeful.domain.instants import epoch
+from wakeful.domain.people import Caller
+from wakeful.domain.values import Json, Value
+from wakeful.service import keys
+from wakeful.service.commits import version_of
+from wakeful.service.records import alive, decode_or_skip, encode
+from wakeful.service.store import Item, Key, Put
+
+
+class Receipt(Value):
+    fingerprint: str
+    task_id: str
+    run_id: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Earlier:
+    """The place of a receipt, and what it held. Writing there fails if another call wrote first."""
+
+    key: Key
+    item: Item | None
+    now: datetime
+
+    @property
+    def receipt(self) -> Receipt | None:
+        return decode_or_skip(Receipt, self.item) if self.item and alive(self.item, self.now) else None
+
+    def same_call(self, fingerprint: str) -> Receipt | None:
+        receipt = self.receipt
+        if receipt is not None and receipt.fingerprint != fingerprint:
+            raise Refusal(
+                "key_reused",
+                "requestId (or Idempotency-Key): was used in the last 24 hours with other arguments. "
+                "Give a new one for a new request.",
+            )
+        return receipt
+
+    def write(self, receipt: Receipt, kept: timedelta = keys.IDEMPOTENCY_KEPT) -> Put:
+        return Put(self.key, encode(receipt), version_of(self.item), expires_at=epoch(self.now + kept))
+
+
+def fingerprint_of(caller: Caller, tool: str, arguments: Json) -> str:
+    given = json.dumps({k: v for k, v in arguments.items() if k != "requestId"}, sort_keys=True)
+    return keys.digest(tool, caller.channel_id, caller.continuation, caller.stated_zone, given)
+
+
+def request_key(caller: Caller, request_id: str | None) -> Key | None:
+    if request_id and caller.idempotency_key and request_id != caller.idempotency_key:
+        raise invalid("requestId", "differs from the Idempotency-Key header. Give one of the two.")
+    given = request_id or caller.idempotency_key
+    return keys.request(caller.person.id, given) if given else None

@@ -1,0 +1,98 @@
+"""Waking a task, and calling its target."""
+
+import logging
+
+from wakeful.domain.advance import advance
+from wakeful.domain.change import Change
+from wakeful.domain.claims import CALL_MARGIN_SECONDS
+from wakeful.domain.descriptor import descriptor, message_id
+from wakeful.domain.errors import Refusal
+from wakeful.domain.instants import epoch
+from wakeful.domain.reply import NoReply, Reply
+from wakeful.domain.retries import repeat_call
+from wakeful.domain.settle import settle
+from wakeful.domain.targets import MAX_TIMEOUT_SECONDS
+from wakeful.domain.task import Task
+from wakeful.domain.text import compact
+from wakeful.domain.values import Json
+from wakeful.service import keys
+from wakeful.service.facts import now_for, read_facts
+from wakeful.service.ports import Alarm, Ports
+from wakeful.service.records import PAGE, decode, decode_or_skip
+from wakeful.service.report_tokens import signing_key, token_for
+from wakeful.service.store import Due, Item
+from wakeful.service.tasks import Loaded, alarm_of, apply, commit
+from wakeful.service.woken import OutOfTime, Woken
+
+log = logging.getLogger(__name__)
+
+# After a call, for the commit of its answer.
+SETTLE_SECONDS = 10
+
+
+def wake_task(ports: Ports, item: Item, seconds_left: float) -> Woken:
+    task = decode(Task, item)
+    wake_at = task.wake_at
+    if (wake_at is None or wake_at > now_for(ports, task)) and item.wake_at == (wake_at and epoch(wake_at)):
+        return Woken(alarm_of(task), acted=False)
+
+    loaded = Loaded(task, item.version, read_facts(ports, task))
+    change = advance(task, loaded.facts)
+    if change.act is None:
+        return Woken(alarm_of(commit(ports, loaded, change).task), acted=True)
+    return Woken(_send(ports, loaded, change, seconds_left), acted=True)
+
+
+def _send(ports: Ports, loaded: Loaded, claim: Change, seconds_left: float) -> Alarm | None:
+    target, facts, run = loaded.facts.target, loaded.facts, claim.task.current
+    assert target is not None
+    if seconds_left < target.call_seconds + SETTLE_SECONDS:
+        raise OutOfTime
+    # All that can fail is done before the claim, which would otherwise be left to its lease.
+    payload = compact(describe_run(ports, loaded, claim, ports.base_url)).encode()
+    sender = ports.senders[target.kind]
+
+    claimed = commit(ports, loaded, claim)
+    note_claim(ports, claimed)
+    reply: Reply | NoReply = sender.send(target.endpoint(facts.now), message_id(claim.task), payload)
+    try:
+        settled, _ = apply(ports, claim.task.id, lambda task, facts: settle(task, facts, run, reply), claimed)
+    except Refusal as refusal:
+        if refusal.code != "not_found":
+            raise
+        return None
+    return alarm_of(settled.task)
+
+
+def describe_run(ports: Ports, loaded: Loaded, claim: Change, base_url: str) -> Json:
+    task = claim.task
+    assert task.current.claim is not None
+    token = token_for(signing_key(ports), task.run_id, task.current.claim)
+    return descriptor(task, loaded.facts, base_url, token)
+
+
+def note_claim(ports: Ports, claimed: Loaded) -> None:
+    task, run = claimed.task, claimed.task.current
+    log.info("run claimed", extra={"task_id": task.id, "run_id": task.run_id, "generation": run.claim})
+    if run.tries == 1:
+        since = run.answer.at if run.answer else run.scheduled_for
+        ports.metric("RunLateSeconds", (claimed.facts.now - since).total_seconds())
+
+
+def resume_calls(ports: Ports) -> int:
+    """For a lone server that has just started: every call that is recorded as in flight died with it."""
+    horizon = epoch(ports.clock.now()) + MAX_TIMEOUT_SECONDS + CALL_MARGIN_SECONDS
+    after: Due | None = None
+    resumed = 0
+    while dues := ports.store.due(horizon, after, PAGE):
+        after = dues[-1]
+        items = ports.store.get([due.key for due in dues if keys.kind_of(due.key) == "task"])
+        for task in (decode_or_skip(Task, item) for item in items.values()):
+            if task is None or task.run is None or not task.run.in_call:
+                continue
+            try:
+                apply(ports, task.id, repeat_call)
+                resumed += 1
+            except Refusal as refusal:
+                log.error("could not resume a call", extra={"task_id": task.id, "reason": refusal.message})
+    return resumed

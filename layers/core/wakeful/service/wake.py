@@ -1,0 +1,59 @@
+"""Every doorbell ends here: look at one item, and do what is due."""
+
+import logging
+import math
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+
+from wakeful.domain.instants import epoch
+from wakeful.service import keys
+from wakeful.service.commits import until_committed
+from wakeful.service.lines import wake_line
+from wakeful.service.ports import Ports
+from wakeful.service.pushes import wake_push
+from wakeful.service.records import Unreadable
+from wakeful.service.runs import resume_calls, wake_task
+from wakeful.service.store import Conflict, Defer, Item, Key, Unavailable
+from wakeful.service.woken import OutOfTime, Woken, not_yet
+
+__all__ = ["OutOfTime", "Woken", "resume_calls", "wake"]
+
+log = logging.getLogger(__name__)
+
+SET_ASIDE_SECONDS = 3600
+
+WAKERS: dict[str, Callable[[Ports, Item, float], Woken]] = {
+    "task": wake_task,
+    "inbox": wake_push,
+    "line": wake_line,
+}
+
+
+def wake(ports: Ports, key: Key, seconds_left: float = math.inf) -> Woken:
+    """Harmless if early, late or repeated."""
+    return until_committed(lambda: _look(ports, key, seconds_left))
+
+
+def _look(ports: Ports, key: Key, seconds_left: float) -> Woken:
+    item = ports.store.get([key]).get(key)
+    if item is None:
+        return Woken(None, acted=False)
+    kind, due = keys.kind_of(key), item.wake_at is not None and item.wake_at <= epoch(ports.clock.now())
+    if not due and key != keys.task(keys.name_in(key)):
+        return not_yet(item)
+    try:
+        return WAKERS[kind](ports, item, seconds_left)
+    except (Conflict, Unavailable, OutOfTime):
+        raise
+    except Exception as error:
+        # Whatever is wrong with this item, it must not come round again and again ahead of the others.
+        if due:
+            with suppress(Conflict):
+                ports.store.commit([Defer(key, item.version, epoch(ports.clock.now()) + SET_ASIDE_SECONDS)])
+        # An exception's own text may quote stored values, so only its type and place are logged.
+        reason = error.message if isinstance(error, Unreadable) else type(error).__name__
+        where = "".join(traceback.format_tb(error.__traceback__))
+        log.error("item set aside", extra={"item": key.partition, "reason": reason, "where": where})
+        ports.metric("Errors", 1)
+        return Woken(not_yet(item).alarm, acted=False, readable=False)
