@@ -6,7 +6,7 @@ export AWS_ACCESS_KEY_ID := testing
 export AWS_SECRET_ACCESS_KEY := testing
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: demo test lint install pin
+.PHONY: demo test simulate lint install pin
 
 demo: install
 	$(BIN)/python examples/demo.py
@@ -33,3 +33,7 @@ $(BIN)/uv:
 pin: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --group dev --universal \
 		--python-version 3.11 --no-header --no-annotate -o requirements-dev.txt
+
+SEEDS ?= 20000
+simulate: install
+	$(BIN)/python -m tests.simulation --seeds $(SEEDS)

@@ -21,6 +21,8 @@ M = TypeVar("M", bound=BaseModel)
 class Auth(Enum):
     NONE = auto()
     HOST = auto()
+    # A host key or a person's token, whoever is speaking.
+    KEY = auto()
     # A host key with the headers that say who is speaking, or a person's token.
     PERSON = auto()
     # The report token of the run in the path, or a host key.

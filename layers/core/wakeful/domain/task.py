@@ -119,7 +119,7 @@ class Task(Value):
 
     @property
     def runs_without_slots(self) -> bool:
-        return False
+        return self.schedule.kind == "manual"
 
     @property
     def current(self) -> Run:

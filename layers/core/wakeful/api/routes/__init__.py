@@ -1,5 +1,5 @@
 """The route table: one module for each group of routes."""
 
-from wakeful.api.routes import registered, runs, service, tools
+from wakeful.api.routes import discovery, registered, runs, service, tools
 
-ROUTES = (*tools.ROUTES, *runs.ROUTES, *registered.ROUTES, *service.ROUTES)
+ROUTES = (*tools.ROUTES, *discovery.ROUTES, *runs.ROUTES, *registered.ROUTES, *service.ROUTES)

@@ -1,0 +1,5 @@
+"""How models and programs find the tools."""
+
+from wakeful.api.routing import Route
+
+ROUTES: tuple[Route, ...] = ()
