@@ -27,7 +27,7 @@ STORED = TypeAdapter(Schedule)
         ({"kind": "cron"}, "cron", "is needed"),
         ({"kind": "rrule", "rrule": "FREQ=DAILY"}, "kind", '"rrule" is not supported'),
         ({"text": "every day"}, "kind", '"phrase" is not supported'),
-        ({"kind": "manual"}, "kind", '"manual" is not supported'),
+        ({"kind": "manual", "cron": "0 9 * * *"}, "cron", 'does not belong to kind "manual"'),
         (DAILY | {"skipHolidays": "US"}, "skipHolidays", "not supported"),
         (DAILY | {"at": "2027-04-01T09:00"}, "at", 'does not belong to kind "cron"'),
         ({"delay": "2h", "endAt": "2027-04-01"}, "endAt", 'does not belong to kind "delay"'),

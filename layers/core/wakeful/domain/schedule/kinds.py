@@ -9,18 +9,19 @@ from pydantic import Field
 from wakeful.domain.schedule.cron import Cron, read_cron
 from wakeful.domain.schedule.given import KindName, Reading, ScheduleInput
 from wakeful.domain.schedule.interval import Interval, read_interval
+from wakeful.domain.schedule.manual import Manual, read_manual
 from wakeful.domain.schedule.once import Once, read_delay, read_once
 from wakeful.domain.schedule.recurring import BOUND_FIELDS
 from wakeful.domain.values import Json
 
-Schedule = Annotated[Cron | Once | Interval, Field(discriminator="kind")]
+Schedule = Annotated[Cron | Once | Interval | Manual, Field(discriminator="kind")]
 
 
 @dataclass(frozen=True)
 class Kind:
-    """How one kind of input is read. It needs `field`, and may have `options` and a timezone."""
+    """How one kind of input is read. It needs `field`, if it has one, and may have `options` and a timezone."""
 
-    field: str
+    field: str | None
     example: str
     read: Callable[[ScheduleInput, Reading], Schedule]
     options: tuple[str, ...] = ()
@@ -31,6 +32,7 @@ KINDS: dict[KindName, Kind] = {
     "once": Kind("at", '"2027-03-01T08:00"', read_once),
     "delay": Kind("delay", '"20m"', read_delay),
     "interval": Kind("every_seconds", "3600", read_interval, BOUND_FIELDS),
+    "manual": Kind(None, "", read_manual),
 }
 
 

@@ -11,6 +11,7 @@ from wakeful.domain.schedule.cron import Cron
 from wakeful.domain.schedule.given import KindName, Limits, Reading, ScheduleInput
 from wakeful.domain.schedule.interval import Interval
 from wakeful.domain.schedule.kinds import KINDS, Kind, Schedule
+from wakeful.domain.schedule.manual import Manual
 from wakeful.domain.schedule.once import Once
 from wakeful.domain.schedule.slots import next_slot
 from wakeful.domain.schedule.wall_clock import EARLIEST
@@ -38,12 +39,12 @@ def resolve(given: ScheduleInput, zone: str | None, limits: Limits, now: datetim
     zone_is_known = not reading.faults
     kind, schedule = _read(given, reading)
 
-    field = _path(kind.field)
+    field = _path(kind.field or "kind")
     # In a zone that was not understood, a time that seems to have passed may well be ahead.
     if zone_is_known or not isinstance(schedule, Once):
         reading.attempt(lambda: schedule.check(field, limits, reading))
     first_slot = schedule.at if isinstance(schedule, Once) else next_slot(schedule, now)
-    if first_slot is None and not isinstance(schedule, Once):
+    if first_slot is None and not isinstance(schedule, Once | Manual):
         reading.faults.append(_no_future_slot(schedule, field, reading))
     reading.raise_faults()
 
@@ -93,10 +94,10 @@ def _kind(given: ScheduleInput, reading: Reading) -> Kind:
     if name not in KINDS:
         raise invalid("schedule.kind", f'"{name}" is not supported yet. Use {listed(KINDS, "or")}.')
     kind = KINDS[name]
-    takes = (kind.field, *kind.options, "timezone")
+    takes = tuple(filter(None, (kind.field, *kind.options, "timezone")))
     problem = f'does not belong to kind "{name}", which takes {listed(map(to_camel, takes))}. Leave it out.'
     reading.faults.extend(invalid(_path(field), problem) for field in present if field not in takes)
-    if kind.field not in present:
+    if kind.field and kind.field not in present:
         raise invalid(_path(kind.field), f'is needed for kind "{name}", such as {kind.example}.')
     return kind
 
@@ -109,7 +110,10 @@ def _implied_kind(present: list[str]) -> KindName:
             "schedule", f"has {listed(map(to_camel, fields))}, which are different schedules. Keep one."
         )
     if not fields:
-        choices = (f'"{name}" with {to_camel(kind.field)}' for name, kind in KINDS.items())
+        choices = (
+            f'"{name}"' + (f" with {to_camel(kind.field)}" if kind.field else "")
+            for name, kind in KINDS.items()
+        )
         raise invalid("schedule.kind", f"is needed: {listed(choices, 'or')}.")
     return by_field[fields[0]]
 
