@@ -37,7 +37,8 @@ def raw_server(first, drip=b"", tls=None):
     ended = threading.Event()
 
     def serve():
-        with suppress(OSError), listener.accept()[0] as plain:
+        with suppress(OSError):
+            plain = listener.accept()[0]
             with tls.wrap_socket(plain, server_side=True) if tls else plain as connection:
                 connection.recv(65536)
                 connection.sendall(first)
