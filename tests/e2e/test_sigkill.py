@@ -64,8 +64,9 @@ def test_a_stop_signal_lets_the_call_in_flight_end(tmp_path, receiver, stop):
             "create_task", "p0", title="Soon", intent="Go.", schedule={"kind": "delay", "delay": 1}
         )
         in_flight.wait()
+        assert task["taskId"] in process.stderr.readline()
         process.send_signal(stop)
-        assert "Stopping" in process.stderr.readline()
+        assert any("Stopping" in line for line in process.stderr)
         assert statuses(server, 0, task) == ["running"]
         in_flight.release()
         assert server.key not in "".join(process.communicate())

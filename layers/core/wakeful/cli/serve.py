@@ -1,7 +1,6 @@
 """`wakeful serve`: run Wakeful on this machine until it is told to stop."""
 
 import argparse
-import logging
 import signal
 import sys
 from contextlib import suppress
@@ -41,9 +40,10 @@ def run(arguments: argparse.Namespace) -> int:
     from wakeful.local.errors import CannotStart
     from wakeful.local.folder import default_folder
     from wakeful.local.hostkey import KEY_VARIABLE
+    from wakeful.local.logs import log_to_stderr
     from wakeful.local.server import Options, start
 
-    _log_to_stderr()
+    log_to_stderr()
     _allow_open_files()
     signals = _catch_stop_signals()
     try:
@@ -74,15 +74,6 @@ def run(arguments: argparse.Namespace) -> int:
 def _refuse(message: str) -> int:
     print(f"wakeful serve: {message}", file=sys.stderr)
     return 2
-
-
-def _log_to_stderr() -> None:
-    handler = logging.StreamHandler()
-    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
-    logger = logging.getLogger("wakeful")
-    logger.addHandler(handler)
-    logger.setLevel(logging.INFO)
-    logger.propagate = False
 
 
 def _allow_open_files() -> None:
