@@ -1,0 +1,132 @@
+"""Inbox items as chat messages, mail and phone notifications, through Apprise."""
+
+import json
+import logging
+import re
+import threading
+from concurrent.futures import Future
+from contextvars import ContextVar
+from typing import TYPE_CHECKING
+
+from wakeful.domain.reply import Endpoint, NoReply, Reply
+from wakeful.domain.text import one_line
+from wakeful.domain.values import Json
+
+if TYPE_CHECKING:
+    from apprise import NotifyBase
+
+# By the item's kind: what goes before its title, and Apprise's type, which picks a colour or an icon.
+_LOOKS = {
+    "result": ("", "success"),
+    "approval": ("Approval needed: ", "warning"),
+    "question": ("Question: ", "warning"),
+    "resolved": ("Request closed: ", "info"),
+    "notice": ("Notice: ", "warning"),
+}
+# Discord and Slack alert people for these even in plain text. A zero-width space leaves them readable.
+_MENTION = re.compile(r"@(?=(?:everyone|here|channel)\b)|<(?=[@!])")
+# Apprise, and the libraries that it calls, log addresses and tokens.
+_TALKATIVE = ("apprise", "urllib3", "requests_oauthlib", "oauthlib")
+_UNUSABLE = (
+    "is not an address that Apprise can use here. Check its scheme and parts, as in ntfys://ntfy.sh/my-topic"
+)
+
+_in_apprise: ContextVar[bool] = ContextVar("in_apprise", default=False)
+
+
+class AppriseSender:
+    def problem_with(self, address: str) -> str | None:
+        """Why the address cannot be registered. It sends nothing, and never quotes the address."""
+        token = _in_apprise.set(True)
+        try:
+            service = _service(address)
+        finally:
+            _in_apprise.reset(token)
+        return service if isinstance(service, str) else None
+
+    def send(self, endpoint: Endpoint, message_id: str, payload: bytes) -> Reply | NoReply:
+        """On a thread of its own, because a socket's timeout does not bound a whole exchange."""
+        reply: Future[Reply | NoReply] = Future()
+
+        def work() -> None:
+            _in_apprise.set(True)
+            try:
+                reply.set_result(_notify(endpoint, json.loads(payload)))
+            except Exception as error:
+                # The error's own text may hold the address.
+                reply.set_result(NoReply(f"Apprise failed ({type(error).__name__}).", may_have_arrived=True))
+
+        threading.Thread(target=work, name="wakeful-apprise", daemon=True).start()
+        try:
+            return reply.result(endpoint.timeout_seconds)
+        except TimeoutError:
+            return NoReply(f"Timeout: not sent within {endpoint.timeout_seconds:g} s.", may_have_arrived=True)
+
+
+def _message(item: Json) -> tuple[str, str]:
+    """The title and the plain-text body."""
+    parts = []
+    # First, because a service with short messages cuts the end.
+    if item["kind"] in ("approval", "question"):
+        how = "Approve or decline" if item["kind"] == "approval" else "Answer"
+        parts.append(f"{how} this through your assistant. Request {item['approvalId']}:")
+    parts.append(item["text"])
+    if item["kind"] == "resolved":
+        parts.append(f"Request {item['approvalId']} needs no answer any more.")
+    if steps := item.get("nextSteps"):
+        parts.append("\n".join(["Next steps:", *(f"- {one_line(step)}" for step in steps)]))
+    title = _LOOKS[item["kind"]][0] + one_line(item["title"])
+    return _without_mentions(title), _without_mentions("\n\n".join(parts))
+
+
+def _without_mentions(text: str) -> str:
+    return _MENTION.sub("\\g<0>\u200b", text)
+
+
+def _notify(endpoint: Endpoint, item: Json) -> Reply | NoReply:
+    from apprise import Apprise
+
+    service = _service(endpoint.address)
+    if isinstance(service, str):
+        return NoReply(f"The address {service}.", may_have_arrived=False)
+    # So that a thread which is no longer waited for ends too.
+    service.socket_connect_timeout = service.socket_read_timeout = endpoint.timeout_seconds
+    title, body = _message(item)
+    # Declared as text, it is escaped for services that take HTML or Markdown.
+    if Apprise(service).notify(body, title, notify_type=_LOOKS[item["kind"]][1], body_format="text"):
+        return Reply(200)
+    return NoReply(
+        f"The service ({service.service_name}) could not be reached, or refused the message.",
+        may_have_arrived=True,
+    )
+
+
+def _service(address: str) -> "NotifyBase | str":
+    """The service at this address, or what is wrong with the address."""
+    from apprise import Apprise, AppriseAsset
+
+    _hush()
+    try:
+        # No time limit of Apprise's own, which would move the call to a pool that delays the process's exit.
+        service = Apprise.instantiate(address, AppriseAsset(service_timeout=0))
+    except Exception:
+        # Each service parses its own addresses, and not all of them refuse a bad one politely.
+        service = None
+    # Again, because the first use loads the services and the libraries that they need.
+    _hush()
+    if service is None:
+        return _UNUSABLE
+    if service.retry or service.optional:
+        return "must not set retry or optional, because Wakeful itself retries a failed push. Leave them out"
+    return service
+
+
+def _outside_apprise(record: logging.LogRecord) -> bool:
+    return not _in_apprise.get()
+
+
+def _hush() -> None:
+    """A logger's filter does not see what its children log, so each one gets it."""
+    for name, logger in logging.root.manager.loggerDict.copy().items():
+        if isinstance(logger, logging.Logger) and name.partition(".")[0] in _TALKATIVE:
+            logger.addFilter(_outside_apprise)
