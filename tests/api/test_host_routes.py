@@ -85,11 +85,6 @@ def test_a_target_for_admins_is_not_open_to_a_member(wakeful_sqlite):
     refused(wakeful_sqlite.try_tool("create_task", target="ops", **TICKETS), "forbidden", "target", "inbox")
 
 
-def test_a_kind_that_this_backend_cannot_call_is_refused(wakeful_sqlite):
-    target = {"kind": "lambda", "arn": "arn:aws:lambda:us-east-1:123456789012:function:agent"}
-    refused(wakeful_sqlite.request("PUT", "/v1/targets/default", target), "invalid", "kind", "webhook")
-
-
 def test_what_a_get_answers_can_be_put_back(wakeful_sqlite):
     wakeful_sqlite.host("PUT", "/v1/targets/main", {"kind": "pull"})
     for path in ("/v1/targets/main", "/v1/settings"):

@@ -1,7 +1,6 @@
 """One request in, one response out. It keeps no state, so any number of threads may call it."""
 
 import logging
-import traceback
 from collections.abc import Mapping
 
 from wakeful.api import auth
@@ -9,6 +8,7 @@ from wakeful.api.http import MAX_BODY_BYTES, Request, Response, failure, success
 from wakeful.api.routes import ROUTES
 from wakeful.api.routing import Auth, Call, Route, Router
 from wakeful.domain.errors import Refusal
+from wakeful.service.incidents import log_own_error, report
 from wakeful.service.ports import Ports
 from wakeful.service.report_tokens import generation_of
 from wakeful.service.store import Unavailable
@@ -30,13 +30,11 @@ def handle(ports: Ports, request: Request) -> Response:
         return failure(refusal, ports.clock.now())
     except Unavailable as error:
         log.error("the store is unavailable", extra={"reason": str(error)})
+        ports.metric("Errors", 1)
         message = "Wakeful cannot reach its store just now. Try again shortly."
     except Exception as error:
-        # An exception's own text may quote the request, so only its type and place are logged.
-        where = "".join(traceback.format_tb(error.__traceback__))
-        log.error("a request failed", extra={"reason": type(error).__name__, "where": where})
+        report(ports, log_own_error(ports, "a request failed", error))
         message = "Wakeful met an error of its own, and has logged it. Try again shortly."
-    ports.metric("Errors", 1)
     return failure(Refusal("unavailable", message, retry_after_seconds=5), ports.clock.now())
 
 
@@ -47,6 +45,8 @@ def _admitted(ports: Ports, request: Request, route: Route, path: Mapping[str, s
         generation = generation_of(ports, auth.bearer(request), path["runId"])
         if generation is not None:
             return Call(ports, request, path, generation=generation)
-    if route.auth is not Auth.NONE:
+    if route.auth is Auth.KEY:
+        auth.key_holder(ports, request)
+    elif route.auth is not Auth.NONE:
         auth.require_host(ports, request)
     return Call(ports, request, path)

@@ -8,6 +8,7 @@ from wakeful.domain.errors import Refusal, invalid, shown
 from wakeful.domain.people import Caller
 from wakeful.domain.run import split_run_id
 from wakeful.domain.schedule import find_zone
+from wakeful.service.credentials import verify
 from wakeful.service.people import read_person
 from wakeful.service.ports import Ports
 
@@ -22,18 +23,24 @@ def bearer(request: Request) -> str:
     return key.strip()
 
 
-def unknown_key() -> Refusal:
-    return Refusal("unauthorized", "Authorization: this key is not known here, or does not open this route.")
-
-
-def is_host(ports: Ports, key: str) -> bool:
+def key_holder(ports: Ports, request: Request) -> str | None:
+    """The person whose token this is, or None for a host key."""
+    key = bearer(request)
+    if (credential := verify(ports, key)) is not None:
+        return credential.principal
     given = key.encode(errors="replace")
-    return any(hmac.compare_digest(given, each.encode()) for each in ports.host_keys())
+    if not any(hmac.compare_digest(given, each.encode()) for each in ports.host_keys()):
+        raise Refusal(
+            "unauthorized", "Authorization: this key is not known here, or does not open this route."
+        )
+    return None
 
 
 def require_host(ports: Ports, request: Request) -> None:
-    if not is_host(ports, bearer(request)):
-        raise unknown_key()
+    if key_holder(ports, request) is not None:
+        raise Refusal(
+            "forbidden", "Authorization: this route needs a host key, and that is a person's token."
+        )
 
 
 def _header(request: Request, name: str, max_length: int, *, percent_encoded: bool = False) -> str | None:
@@ -58,9 +65,25 @@ def stated_principal(request: Request) -> str:
     return principal
 
 
+def _refuse_what_only_a_host_may_say(request: Request, holder: str) -> None:
+    said = {
+        name
+        for name in ("Principal", "Channel", "Visibility")
+        if request.headers.get(f"wakeful-{name.lower()}")
+    }
+    if "Principal" in said and stated_principal(request) == holder:
+        said.remove("Principal")
+    if said:
+        raise Refusal(
+            "forbidden", f"Wakeful-{min(said)}: only a host key may send this header. Leave it out."
+        )
+
+
 def identify(ports: Ports, request: Request) -> Caller:
-    require_host(ports, request)
-    principal = stated_principal(request)
+    holder = key_holder(ports, request)
+    if holder is not None:
+        _refuse_what_only_a_host_may_say(request, holder)
+    principal = holder or stated_principal(request)
     channel_id = _header(request, "Wakeful-Channel", MAX_ID_LENGTH)
     visibility = (_header(request, "Wakeful-Visibility", MAX_ID_LENGTH) or "private").lower()
     if visibility not in ("private", "shared"):

@@ -11,11 +11,15 @@ from wakeful.api.http import Request, Response
 from wakeful.domain.errors import Refusal, invalid, shown
 from wakeful.domain.parsing import parse
 from wakeful.domain.people import Caller
-from wakeful.domain.text import read_json
-from wakeful.domain.values import Json
+from wakeful.domain.text import MAX_DEPTH, read_json
+from wakeful.domain.values import Input, Json
 from wakeful.service.ports import Ports
 
 M = TypeVar("M", bound=BaseModel)
+
+
+class Paged(Input):
+    cursor: str | None = None
 
 
 class Auth(Enum):
@@ -45,9 +49,9 @@ class Call:
         assert self.speaker is not None, "only a route with Auth.PERSON has a caller"
         return self.speaker
 
-    def json(self) -> Json:
+    def json(self, max_depth: int = MAX_DEPTH) -> Json:
         """The body, where none counts as an empty object."""
-        value = read_json(self.request.body) if self.request.body.strip() else {}
+        value = read_json(self.request.body, max_depth=max_depth) if self.request.body.strip() else {}
         if not isinstance(value, dict):
             raise invalid("body", "must be a JSON object, such as {}.")
         return value

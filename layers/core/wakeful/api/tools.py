@@ -14,7 +14,7 @@ from wakeful.domain.people import Caller, Preferences
 from wakeful.domain.spec import CreateTask
 from wakeful.domain.task import Status, TaskFilter
 from wakeful.domain.values import Input, Json
-from wakeful.service import changes, creation, inbox, listing, people
+from wakeful.service import changes, creation, inbox, listing, options, people
 from wakeful.service.ports import Ports
 
 A = TypeVar("A", bound=Input)
@@ -134,6 +134,13 @@ _ROWS: tuple[Tool[Any], ...] = (
         given.SetPreferences,
         Act.CHANGE,
         _set_preferences,
+    ),
+    Tool(
+        "list_task_options",
+        "The targets, templates, connectors and other names that a task may use, and the limits.",
+        Input,
+        Act.READ,
+        lambda p, c, _: options.list_task_options(p, c),
     ),
 )
 TOOLS = {tool.name: tool for tool in _ROWS}

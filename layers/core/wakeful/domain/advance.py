@@ -6,6 +6,7 @@ from wakeful.domain.approval import expire
 from wakeful.domain.change import Change, Facts, edit, tell
 from wakeful.domain.claims import dispatch, too_late
 from wakeful.domain.endings import ONE_SHOT_ADVICE, complete_if_spent, fail_task, record_result
+from wakeful.domain.events import begin_event_run
 from wakeful.domain.instants import seconds
 from wakeful.domain.retries import expire_lease
 from wakeful.domain.run import Phase, run_id
@@ -30,7 +31,7 @@ def advance(task: Task, facts: Facts) -> Change:
 
 def _step(task: Task, facts: Facts) -> Change:
     if task.run is None:
-        return _take_slot(task, facts)
+        return _take_slot(task, facts) if task.wake_at == task.next_slot else begin_event_run(task, facts)
     match task.run.phase:
         case Phase.QUEUED:
             return too_late(task, facts) or dispatch(task, facts)

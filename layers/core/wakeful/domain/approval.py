@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from wakeful.domain.change import Change, Facts, tell
+from wakeful.domain.change import Change, Facts, edit, tell
 from wakeful.domain.endings import abandon_run, end_run
 from wakeful.domain.errors import Refusal, shown
 from wakeful.domain.instants import SECOND
@@ -112,6 +112,14 @@ def ask_afresh(task: Task, facts: Facts) -> Change:
     old = task.current
     change = abandon_run(task, facts, Ending.CANCELLED, "the task was edited", replaced=True)
     change = change.then(begin_run, facts, old.trigger, old.scheduled_for)
-    new = change.task.current.evolve(schedule_number=old.schedule_number, despite_pause=old.despite_pause)
-    # Even with approval switched off in the same edit: the person was told that this run would wait.
-    return change.then(lambda task: ask(task.evolve(run=new.evolve(must_ask=True)), facts))
+    new = change.task.current.evolve(
+        schedule_number=old.schedule_number,
+        despite_pause=old.despite_pause,
+        events=old.events,
+        event_count=old.event_count,
+        # Even with approval switched off in the same edit: the person was told that this run would wait.
+        must_ask=True,
+    )
+    change = change.then(edit, run=new)
+    # A precheck comes before approval, and the run's next wake begins with it.
+    return change if task.options.precheck else change.then(ask, facts)

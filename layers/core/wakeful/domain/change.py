@@ -7,8 +7,12 @@ from typing import Concatenate, Literal, ParamSpec
 
 from wakeful.domain.inbox import InboxItem, ItemKind
 from wakeful.domain.people import Person
+from wakeful.domain.permissions import Permissions, in_force
+from wakeful.domain.prechecks import Precheck
+from wakeful.domain.routines import Connection, Skill
 from wakeful.domain.run import Entry
 from wakeful.domain.settings import Settings
+from wakeful.domain.spec import ERROR_EVENT
 from wakeful.domain.targets import Target
 from wakeful.domain.task import Task
 
@@ -27,6 +31,12 @@ class Facts:
     seats_taken: int = 0
     others_in_line: bool = False
     has_default_notifier: bool = False
+    precheck: Precheck | None = None
+    # Those that the task may use and that exist for its creator.
+    connections: tuple[Connection, ...] = ()
+    skills: tuple[Skill, ...] = ()
+    # By the creator in this month. Read only if the settings limit it.
+    person_spent: int = 0
     texts: Mapping[str, str] = field(default_factory=dict)
     # The whole of `last_result.summary`.
     last_summary: str | None = None
@@ -44,7 +54,9 @@ class Change:
     texts: Mapping[str, str] = field(default_factory=dict)
     spent_micros: int = 0
     # What to do once this is committed.
-    act: Literal["send"] | None = None
+    act: Literal["send", "check"] | None = None
+    # What operators should hear of a target. It holds nothing of the task.
+    fault: str | None = None
 
     def then(
         self, step: Callable[Concatenate[Task, P], "Change"], *args: P.args, **kwargs: P.kwargs
@@ -57,11 +69,22 @@ class Change:
             {**self.texts, **later.texts},
             self.spent_micros + later.spent_micros,
             later.act or self.act,
+            later.fault or self.fault,
         )
 
 
 def edit(task: Task, /, **fields: object) -> Change:
     return Change(task.evolve(**fields))
+
+
+def blame(task: Task, fault: str) -> Change:
+    """Runs that an error report started cause no report of their own."""
+    from_report = task.current.trigger == "event" and ERROR_EVENT in (task.options.events or ())
+    return Change(task, fault=None if from_report else f"The target {task.target} is failing: {fault}")
+
+
+def permissions_of(task: Task, facts: Facts) -> Permissions:
+    return in_force(facts.settings.permissions, task.options.may)
 
 
 def channel_of(task: Task, facts: Facts) -> str | None:

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 
 from wakeful.domain.approval import action_text, approval_gate
-from wakeful.domain.change import Change, Facts, edit
+from wakeful.domain.budgets import budget_gate
+from wakeful.domain.change import Change, Facts, edit, permissions_of
+from wakeful.domain.checking import precheck_gate
 from wakeful.domain.endings import abandon_run, end_run
 from wakeful.domain.instants import seconds
 from wakeful.domain.outcome import Outcome
-from wakeful.domain.run import Ending, Phase
+from wakeful.domain.run import CALL_MARGIN_SECONDS, Ending, Phase
 from wakeful.domain.schedule import local_iso
 from wakeful.domain.settle import apply_outcome, lease_end
 from wakeful.domain.targets import INBOX, Target
@@ -15,8 +17,6 @@ from wakeful.domain.task import Task
 
 # The line of all runs while the deployment is paused. No target can have this name.
 DEPLOYMENT = "*"
-# Time for a call's answer to be committed, before its lease says that the caller crashed.
-CALL_MARGIN_SECONDS = 30
 # Less than this is the timers' own delay, which is not worth a word to the person.
 LATE_REMINDER_SECONDS = 300
 
@@ -27,8 +27,28 @@ def _disabled_gate(task: Task, facts: Facts) -> Change | None:
     return None
 
 
+def _connectors_gate(task: Task, facts: Facts) -> Change | None:
+    if not task.options.connectors:
+        return None
+    there, permissions = {each.name for each in facts.connections}, permissions_of(task, facts)
+    missing = [
+        name for name in task.options.connectors if name not in there and permissions.allows_connector(name)
+    ]
+    return (
+        abandon_run(task, facts, Ending.SKIPPED, f"missing_connectors: {', '.join(missing)}")
+        if missing
+        else None
+    )
+
+
 # In order. A gate answers None to let the run through, or a change that skips it or makes it wait.
-GATES: tuple[Callable[[Task, Facts], Change | None], ...] = (_disabled_gate, approval_gate)
+GATES: tuple[Callable[[Task, Facts], Change | None], ...] = (
+    _disabled_gate,
+    _connectors_gate,
+    budget_gate,
+    precheck_gate,
+    approval_gate,
+)
 
 
 def _stopped_at_a_gate(task: Task, facts: Facts) -> Change | None:

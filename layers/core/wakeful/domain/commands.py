@@ -1,5 +1,7 @@
 """What people and hosts do to a task that exists."""
 
+from collections.abc import Callable
+
 from wakeful.domain.approval import ask_afresh, expiry, rests_on_approval
 from wakeful.domain.change import Change, Facts, edit
 from wakeful.domain.endings import abandon_run, close_run, complete_if_spent
@@ -8,11 +10,12 @@ from wakeful.domain.people import Person
 from wakeful.domain.retries import result_unknown
 from wakeful.domain.run import Ending, Phase
 from wakeful.domain.schedule import Resolved, next_slot
-from wakeful.domain.slots import begin_run, replace_slots
+from wakeful.domain.slots import begin_run, replace_slots, stand_down
 from wakeful.domain.spec import ACTION, Options
 from wakeful.domain.task import Status, Task
 
 HOST = "host"
+ERASED = "(erased)"
 _ACTIVE_AGAIN = {"status": Status.ACTIVE, "failures": 0, "failed_at": None, "in_doubt": False}
 
 
@@ -22,7 +25,7 @@ def pause(task: Task, facts: Facts, by: str, reason: str | None = None) -> Chang
     change = Change(task)
     if task.status is not Status.PAUSED:
         task = task.noted(facts.now, by, "paused", reason)
-        change = replace_slots(task, facts.now, None, "the task was paused", status=Status.PAUSED)
+        change = stand_down(task, facts.now, Status.PAUSED, "the task was paused")
     if task.run is None:
         return change
     if task.run.phase is Phase.RUNNING:
@@ -53,7 +56,7 @@ def cancel(task: Task, facts: Facts, by: str, reason: str | None = None) -> Chan
     if task.status is Status.CANCELLED:
         return Change(task)
     task = task.noted(facts.now, by, "cancelled", reason)
-    change = replace_slots(task, facts.now, None, "the task was cancelled", status=Status.CANCELLED)
+    change = stand_down(task, facts.now, Status.CANCELLED, "the task was cancelled")
     if task.run is None:
         return change
     out = task.run.may_have_acted or task.run.phase is Phase.RUNNING
@@ -83,9 +86,13 @@ def update(task: Task, facts: Facts, by: Person, options: Options, schedule: Res
         options=options,
         text_edited=task.text_edited or acts_otherwise,
         editor_tier=by.tier if acts_otherwise else task.editor_tier,
+        gathered=task.gathered if options.events else None,
+        told_over_budget=task.told_over_budget if options.budget == task.options.budget else None,
     )
     if schedule is not None:
         change = change.then(_set_schedule, facts, schedule)
+    if task.run is not None and options.precheck != task.options.precheck:
+        change = change.then(edit, run=change.task.current.evolve(checked=False, finding=None, seen=None))
     if task.run is not None and (acts_otherwise or switched_on):
         change = change.then(_follow_edit, facts)
     return change.then(complete_if_spent, facts)
@@ -119,7 +126,8 @@ def _follow_edit(task: Task, facts: Facts) -> Change:
     if run.phase is Phase.WAITING:
         return Change(task)
     # Its place in a line and its seat may be those of another target.
-    return edit(task, run=run.moved(Phase.QUEUED, run.due_at or facts.now, claim=None))
+    due_at = facts.now if run.checking else run.due_at or facts.now
+    return edit(task, run=run.moved(Phase.QUEUED, due_at, claim=None))
 
 
 def rekey(task: Task, facts: Facts, token: str) -> Change:
@@ -146,3 +154,14 @@ def recover(task: Task, facts: Facts) -> Change:
         slot = facts.now
     task = task.noted(facts.now, HOST, "recovered").evolve(next_slot=slot, moved_to=None, **_ACTIVE_AGAIN)
     return complete_if_spent(task, facts)
+
+
+def forget(task: Task, is_erased: Callable[[str], bool]) -> Change:
+    """Take an erased person's id, and their words in its list of changes, out of someone else's task."""
+    changes = tuple(
+        each.evolve(by=ERASED, reason=None) if is_erased(each.by) else each for each in task.changes
+    )
+    run = task.run
+    if run is not None and run.answer is not None and is_erased(run.answer.by):
+        run = run.evolve(answer=run.answer.evolve(by=ERASED))
+    return edit(task, changes=changes, run=run)

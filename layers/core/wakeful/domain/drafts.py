@@ -13,10 +13,13 @@ from wakeful.domain.errors import Refusal, combined, invalid, shown
 from wakeful.domain.notifiers import Notifier
 from wakeful.domain.parsing import did_you_mean
 from wakeful.domain.people import Caller, Person, rank
+from wakeful.domain.permissions import not_granted
+from wakeful.domain.prechecks import Precheck, faults_in_use
 from wakeful.domain.registered import Registered
-from wakeful.domain.schedule import Resolved, Schedule, resolve, same_schedule
+from wakeful.domain.routines import Connection, Skill, Template
+from wakeful.domain.schedule import Resolved, Schedule, ScheduleInput, resolve, same_schedule
 from wakeful.domain.settings import Settings
-from wakeful.domain.spec import Options, TaskSpec
+from wakeful.domain.spec import ERROR_EVENT, Options, TaskSpec
 from wakeful.domain.targets import DEFAULT, INBOX, Target
 from wakeful.domain.task import Edit, Status, Task
 
@@ -51,13 +54,21 @@ class Draft:
 def names_in(options: Options) -> list[tuple[type[Registered], str]]:
     """The registered things that a task with these options uses."""
     names: list[tuple[type[Registered], str]] = [(Target, options.target or DEFAULT)]
-    return names + [(Notifier, name) for name in options.notifiers or ()]
+    names += [(Precheck, options.precheck.name)] if options.precheck else []
+    names += [(Notifier, name) for name in options.notifiers or ()]
+    names += [(Skill, name) for name in options.skills or ()]
+    return names + [(Connection, name) for name in options.connectors or ()]
 
 
 def may_name(person: Person, thing: Registered) -> bool:
     if isinstance(thing, Notifier):
         return thing.shared or thing.name == person.profile.notifier
     return rank(person.tier) >= rank(getattr(thing, "min_tier", "member"))
+
+
+def from_template(spec: TaskSpec, template: Template) -> TaskSpec:
+    options = edited(Options.model_construct(**template.given()), spec, ())
+    return TaskSpec.model_construct(**options.given(), schedule=spec.schedule or template.schedule)
 
 
 def edited(old: Options, spec: TaskSpec, clear: Sequence[str]) -> Options:
@@ -77,6 +88,10 @@ def edited(old: Options, spec: TaskSpec, clear: Sequence[str]) -> Options:
         cleared |= {"handler": None, "args": None}
     if "handler" in given and "intent" not in given:
         cleared["intent"] = None
+    # Within these too, what is omitted stays: naming one limit must not lift another.
+    for name in ("budget", "may"):
+        if name in given and (kept := getattr(old, name)) is not None:
+            given[name] = kept.evolve(**{field: value for field, value in given[name] if value is not None})
     return old.evolve(**(cleared | given))
 
 
@@ -88,6 +103,8 @@ def draft(
 
     faults: list[Refusal] = []
     resolved = None
+    if spec.schedule is None and old is None and options.events:
+        spec = spec.evolve(schedule=ScheduleInput(kind="manual"))
     if spec.schedule is None:
         if old is None:
             faults.append(
@@ -107,7 +124,22 @@ def draft(
     faults += _faults_in_names(options, old.options if old else Options(), caller.person, catalog)
     if faults:
         raise combined(faults)
-    return Draft(options, resolved, resolved.warnings if resolved else ())
+    warnings = _warnings(options, spec, schedule, caller.person, catalog)
+    return Draft(options, resolved, (*(resolved.warnings if resolved else ()), *warnings))
+
+
+def _warnings(
+    options: Options, spec: TaskSpec, schedule: Schedule | None, person: Person, catalog: Catalog
+) -> Iterator[str]:
+    if spec.connectors == ():
+        yield "connectors is empty, so runs may use no connector. Leave it out to allow all."
+    found = {each.name for each in catalog.all(Connection) if each.is_for(person)}
+    if missing := [name for name in spec.connectors or () if name not in found]:
+        yield f"Runs are skipped until these connectors exist: {', '.join(missing)}."
+    if spec.may and (names := not_granted(catalog.settings.permissions, spec.may)):
+        yield f"may can only narrow what the deployment permits, which is less for: {', '.join(names)}."
+    if spec.schedule and schedule and schedule.kind == "manual" and not options.events:
+        yield "The schedule is manual and there are no events, so only run_task_now starts this task."
 
 
 def _faults_in(options: Options, schedule: Schedule | None) -> Iterator[Refusal]:
@@ -127,7 +159,8 @@ def _faults_in_names(options: Options, old: Options, person: Person, catalog: Ca
     # What an edit leaves alone was checked for whoever named it.
     named_before = set(names_in(old)) if old.target else set()
     for kind, name in names_in(options):
-        if (kind, name) in named_before or (kind, name) == (Target, INBOX):
+        # A connector may be registered later.
+        if (kind, name) in named_before or (kind, name) == (Target, INBOX) or kind is Connection:
             continue
         thing = catalog.find(kind, name)
         if thing is not None and may_name(person, thing):
@@ -140,6 +173,15 @@ def _faults_in_names(options: Options, old: Options, person: Person, catalog: Ca
             yield invalid(field, f"there is no {kind.noun} {shown(name)}. {choices}")
         else:
             yield Refusal("forbidden", f"{field}: this person may not use {shown(name)}. {choices}")
+
+    precheck = catalog.find(Precheck, options.precheck.name) if options.precheck else None
+    if options.precheck and precheck and options.precheck != old.precheck:
+        if may_name(person, precheck):
+            yield from faults_in_use(options.precheck, precheck)
+        elif (Precheck, precheck.name) in named_before:
+            yield Refusal("forbidden", f"precheck: this person may not change how {precheck.name} is used.")
+    if ERROR_EVENT in set(options.events or ()) - set(old.events or ()) and person.tier != "owner":
+        yield Refusal("forbidden", f"events: only an owner's task may subscribe to {ERROR_EVENT}.")
 
     target = catalog.find(Target, options.target or INBOX)
     handlers = target.handlers if target else ()

@@ -2,7 +2,7 @@
 
 from wakeful.domain.change import Change, Facts, edit, tell
 from wakeful.domain.run import Ending, Run, entry_of
-from wakeful.domain.slots import replace_slots
+from wakeful.domain.slots import stand_down
 from wakeful.domain.task import Result, Status, Task
 from wakeful.domain.text import cut
 
@@ -76,7 +76,7 @@ def end_run(
     if fails:
         return change.then(fail_task, facts, in_doubt=ending is Ending.UNKNOWN)
     if one_shot and ending is Ending.DECLINED:
-        return change.then(edit, status=Status.CANCELLED, next_slot=None)
+        return change.then(edit, status=Status.CANCELLED, next_slot=None, gathered=None)
     if ending is Ending.FAILED and task.failures + 1 >= FAILURES_IN_A_ROW and task.status is Status.ACTIVE:
         text = (
             f"The task has stopped after {task.failures + 1} failed runs in a row. "
@@ -93,12 +93,13 @@ def record_result(task: Task, facts: Facts, number: int, *, ok: bool, summary: s
 
 
 def fail_task(task: Task, facts: Facts, *, in_doubt: bool = False) -> Change:
-    fields = {"status": Status.FAILED, "failed_at": facts.now, "in_doubt": in_doubt}
-    return replace_slots(task, facts.now, None, "the task failed", **fields)
+    return stand_down(
+        task, facts.now, Status.FAILED, "the task failed", failed_at=facts.now, in_doubt=in_doubt
+    )
 
 
 def complete(task: Task, facts: Facts) -> Change:
-    return replace_slots(task, facts.now, None, "the task completed", status=Status.COMPLETED)
+    return stand_down(task, facts.now, Status.COMPLETED, "the task completed")
 
 
 def complete_if_spent(task: Task, facts: Facts) -> Change:

@@ -23,7 +23,8 @@ class PushState(Value):
 class InboxItem(Value):
     id: str
     kind: ItemKind
-    task_id: str
+    # None in a report to operators.
+    task_id: str | None = None
     run_id: str | None = None
     approval_id: str | None = None
     title: str

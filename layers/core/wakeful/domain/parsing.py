@@ -71,7 +71,7 @@ def _sentence(place: str, holder: type[BaseModel], detail: ErrorDetails) -> str:
     name, context, value = place.rpartition(".")[2], detail.get("ctx", {}), detail["input"]
     match detail["type"]:
         case "extra_forbidden":
-            known = field_names(holder)
+            known = [each for each in field_names(holder) if each != "signing"]
             if any(word in name.lower() for word in _IDENTITY_WORDS) and not did_you_mean(name, known):
                 return f"{place}: is not an argument. Who is calling, and where, is never one: leave it out."
             hint = did_you_mean(name, known) or f" Known fields: {', '.join(known) or 'none'}."

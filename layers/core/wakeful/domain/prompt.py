@@ -54,6 +54,16 @@ def _paragraphs(fields: Json, task: Task, now: datetime) -> Iterator[str]:
         yield "An earlier attempt at this run gave no result, and may have done part of the work."
     if answer := fields.get("approval"):
         yield from _answer(answer, approved=run.approved)
+    if rules := list(_rules(fields, approved=run.approved)):
+        yield "Limits:\n" + "\n".join(f"- {rule}" for rule in rules)
+    for skill in fields.get("skillTexts", ()):
+        yield f"The skill {skill['name']}:\n{skill['text']}"
+    if "finding" in fields:
+        yield fenced("What the precheck found", fields["finding"])
+    if "events" in fields:
+        yield fenced(
+            f"The latest {len(fields['events'])} of {fields['eventCount']} event(s)", fields["events"]
+        )
     if preferences := fields.get("preferences"):
         yield "The person's preferences:\n" + "\n".join(f"- {k}: {v}" for k, v in preferences.items())
     if (previous := fields["previous"]) and previous["summary"]:
@@ -61,6 +71,22 @@ def _paragraphs(fields: Json, task: Task, now: datetime) -> Iterator[str]:
         yield fenced(f"The previous run's {how}, at {previous['at']}", previous["summary"])
     if task.memory is not None:
         yield fenced("What earlier runs remembered", task.memory)
+
+
+def _rules(fields: Json, *, approved: bool) -> Iterator[str]:
+    permissions = fields["permissions"]
+    if permissions["outbound"] == "never":
+        yield "Send nothing, and change nothing in other systems."
+    elif permissions["outbound"] == "ask" and not approved:
+        yield "Send nothing, and change nothing in other systems, without the person's leave."
+    if permissions["ask"] == "never":
+        yield "Do not ask the person questions."
+    if permissions["propose"] == "never":
+        yield "Do not ask the person for leave to act."
+    if "budget" in fields:
+        yield f"Spend at most ${fields['budget']['usdLeft']:g}."
+    if "maxSteps" in fields:
+        yield f"Take at most {fields['maxSteps']} steps."
 
 
 def _answer(answer: Json, *, approved: bool) -> Iterator[str]:

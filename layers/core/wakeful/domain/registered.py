@@ -70,6 +70,13 @@ class Registered(Input):
     def secrets(self, now: datetime) -> tuple[str, ...]:
         return self.signing.secrets(now) if self.signing else ()
 
+    @classmethod
+    def is_hidden(cls, field: str, value: object) -> bool:
+        """Whether a field of `public` stands for a secret."""
+        return value == HIDDEN or (
+            field == "headers" and isinstance(value, dict) and HIDDEN in value.values()
+        )
+
     def public(self) -> Json:
         """As it reads back, without any secret."""
         fields = self.model_dump(mode="json", exclude={"signing"}, exclude_none=True)
@@ -90,13 +97,31 @@ class Registered(Input):
             # An address means something else to another kind, and may be a secret of the old one.
             dropped = {to_camel(field) for field in cls.foreign_fields(kind)} | {"url", "signing"}
             kept = {field: value for field, value in kept.items() if field not in dropped}
-        given = {field: _unhidden(field, value, kept.get(field)) for field, value in body.items()}
+        given = {
+            field: _unhidden(field, value, kept.get(field)) if cls.is_hidden(field, value) else value
+            for field, value in body.items()
+        }
         return parse(cls, patched(kept, given) | {"name": name})
 
 
 def patched(old: Json, patch: Json) -> Json:
     given = {to_camel(name) if "_" in name else name: value for name, value in patch.items()}
-    return {name: value for name, value in (old | given).items() if value is not None or name not in old}
+    # What a GET answered can be sent back, envelope and all.
+    return {
+        name: value
+        for name, value in (old | given).items()
+        if value is not None and name not in ("ok", "now")
+    }
+
+
+def patched_within(old: Json, patch: Json, *names: str) -> Json:
+    """As `patched`, and in the objects of these names omitted fields stay too."""
+    inner = {
+        name: patched(old[name], patch[name])
+        for name in names
+        if isinstance(old.get(name), dict) and isinstance(patch.get(name), dict)
+    }
+    return patched(old, patch | inner)
 
 
 def _unhidden(field: str, value: Any, old: Any) -> Any:

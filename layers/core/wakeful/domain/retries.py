@@ -5,7 +5,7 @@ from datetime import datetime
 
 from wakeful.domain.approval import ask_afresh, rests_on_approval
 from wakeful.domain.backoff import FIRST_SECONDS, backoff
-from wakeful.domain.change import Change, Facts
+from wakeful.domain.change import Change, Facts, blame
 from wakeful.domain.endings import abandon_run, end_run
 from wakeful.domain.instants import seconds
 from wakeful.domain.run import Ending, Phase
@@ -51,7 +51,9 @@ def not_started(task: Task, facts: Facts, *, busy: bool, delay_seconds: float | 
 def fail_attempt(task: Task, facts: Facts, error: str) -> Change:
     run = task.current
     task = off_the_target(task.evolve(run=run.evolve(failed_attempts=run.failed_attempts + 1)))
-    return result_unknown(task, facts, error, facts.now + backoff(run.setbacks, facts.jitter))
+    # What follows a colon quotes the answer, which may hold the task's own data.
+    blamed = blame(task, error.partition(":")[0])
+    return blamed.then(result_unknown, facts, error, facts.now + backoff(run.setbacks, facts.jitter))
 
 
 def result_unknown(task: Task, facts: Facts, error: str, again_at: datetime) -> Change:

@@ -18,6 +18,9 @@ LOG_LENGTH = 10
 # The log lives on the task item, whose size is paid for on every write.
 MAX_LOGGED_ERROR_BYTES = 400
 
+# Time for a call's answer to be committed, before its lease says that the caller crashed.
+CALL_MARGIN_SECONDS = 30
+
 TASK_ID = re.compile(r"task_[a-z0-9_-]{1,24}_[0-9a-f]{8}")
 _RUN_ID = re.compile(rf"({TASK_ID.pattern})-(0|[1-9][0-9]{{0,9}})")
 
@@ -116,6 +119,16 @@ class Run(Value):
     # The target whose `maxConcurrent` this run counts toward.
     seat: str | None = None
 
+    # The precheck is out, and `due_at` is its lease. Only the answer to the latest check counts.
+    checking: bool = False
+    checks: int = 0
+    checked: bool = False
+    # A digest of what a watch saw, and the names of texts that are stored beside the task.
+    seen: str | None = None
+    finding: str | None = None
+    events: tuple[str, ...] = ()
+    event_count: int = 0
+
     must_ask: bool = False
     approved: bool = False
     requests: int = 0
@@ -136,7 +149,13 @@ class Run(Value):
     def moved(self, phase: Phase, due_at: datetime | None, **fields: object) -> "Run":
         """In another phase, without what belonged to the last one."""
         assert phase in NEXT_PHASES[self.phase], f"a {self.phase} run cannot become {phase}"
-        left: dict[str, object] = {"line": None, "seat": None, "accepted_at": None, "request": None}
+        left: dict[str, object] = {
+            "line": None,
+            "seat": None,
+            "accepted_at": None,
+            "request": None,
+            "checking": False,
+        }
         return self.evolve(phase=phase, due_at=due_at, **(left | fields))
 
     def logged(self, at: datetime, http_status: int | None, error: str | None) -> "Run":

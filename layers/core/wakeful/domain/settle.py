@@ -5,7 +5,8 @@ from typing import Literal, assert_never
 
 from wakeful.domain.approval import ask, ask_afresh
 from wakeful.domain.backoff import FIRST_SECONDS
-from wakeful.domain.change import Change, Facts, edit, tell
+from wakeful.domain.budgets import charge
+from wakeful.domain.change import Change, Facts, blame, edit, permissions_of, tell
 from wakeful.domain.endings import close_run, complete, complete_if_spent, end_run, record_result
 from wakeful.domain.errors import Refusal
 from wakeful.domain.instants import seconds
@@ -60,7 +61,8 @@ def settle(task: Task, facts: Facts, sent: Run, reply: Reply | NoReply) -> Chang
             return edit(task, run=taken.logged(facts.now, status, None))
         case NotStarted(error, busy, retry_after):
             task = task.evolve(run=run.logged(facts.now, status, error))
-            return not_started(task, facts, busy=busy, delay_seconds=retry_after)
+            blamed = Change(task) if busy else blame(task, error)
+            return blamed.then(not_started, facts, busy=busy, delay_seconds=retry_after)
         case FailedAttempt(error):
             return fail_attempt(task.evolve(run=run.logged(facts.now, status, error)), facts, error)
         case _:
@@ -100,7 +102,20 @@ def apply_outcome(task: Task, facts: Facts, outcome: Outcome, http_status: int |
     error = f"{outcome.kind}: {outcome.reason or 'not now'}" if postponed else outcome.error
     if http_status is not None or error is not None:
         run = run.logged(facts.now, http_status, error)
-    return Change(task.evolve(run=run), spent_micros=cost).then(_take_effect, facts, outcome)
+    return charge(task.evolve(run=run), facts, cost).then(
+        _take_effect, facts, _permitted(task, facts, outcome)
+    )
+
+
+def _permitted(task: Task, facts: Facts, outcome: Outcome) -> Outcome:
+    """As much of the permissions as can be enforced after the fact."""
+    permissions = permissions_of(task, facts)
+    needed = "propose" if outcome.proposal else "ask"
+    if outcome.kind == "ask" and getattr(permissions, needed) == "never":
+        return Outcome(
+            kind="failed", error=f"the run asked the person, and its permission `{needed}` is never"
+        )
+    return outcome.evolve(memory=None) if permissions.remember == "never" else outcome
 
 
 def _take_effect(task: Task, facts: Facts, outcome: Outcome) -> Change:
@@ -109,7 +124,8 @@ def _take_effect(task: Task, facts: Facts, outcome: Outcome) -> Change:
             return _finish(task, facts, outcome)
         case "failed":
             error = outcome.error or outcome.reason or outcome.summary or "the target gave no reason"
-            return end_run(task, facts, Ending.FAILED, error, reported=True)
+            blamed = blame(task, "it reports failed runs")
+            return blamed.then(end_run, facts, Ending.FAILED, error, reported=True)
         case "retry" | "busy":
             delay = None if outcome.delay_ms is None else outcome.delay_ms / 1000
             return not_started(task, facts, busy=outcome.kind == "busy", delay_seconds=delay)
@@ -141,12 +157,15 @@ def _finish(task: Task, facts: Facts, outcome: Outcome) -> Change:
         failures=0,
         delivered_runs=task.delivered_runs + counts,
         memory=task.memory if outcome.memory is None else outcome.memory,
+        watched=run.seen if run.seen and kind != "skipped" else task.watched,
     )
 
     if kind != "skipped":
+        change = change.then(record_result, facts, run.number, ok=True, summary=outcome.summary)
+    if kind != "skipped" and permissions_of(task, facts).report == "allow":
         stopped = f"The task is done: {outcome.reason}" if outcome.reason else "The task is done."
         text = outcome.summary or (stopped if kind == "stop" else NO_SUMMARY)
-        change = change.then(record_result, facts, run.number, ok=True, summary=outcome.summary).then(
+        change = change.then(
             tell,
             facts,
             "result",

@@ -22,7 +22,8 @@ def begin_run(task: Task, facts: Facts, trigger: Trigger, scheduled_for: datetim
         must_ask=task.options.needs_approval,
         despite_pause=task.status is Status.PAUSED,
     )
-    return Change(task.evolve(run=run, fire_count=task.fire_count + 1))
+    begun_at = facts.now if task.options.events else None
+    return Change(task.evolve(run=run, fire_count=task.fire_count + 1, last_begun_at=begun_at))
 
 
 def slots_due(task: Task, now: datetime) -> Passed:
@@ -49,6 +50,11 @@ def record_missed(task: Task, now: datetime, count: int, last: datetime, reason:
         count=count,
     )
     return Change(task.evolve(fire_count=task.fire_count + 1), history=(entry,))
+
+
+def stand_down(task: Task, now: datetime, status: Status, reason: str, **fields: object) -> Change:
+    """Only an active task has a next slot, or events that wait."""
+    return replace_slots(task, now, None, reason, status=status, gathered=None, **fields)
 
 
 def replace_slots(task: Task, now: datetime, slot: datetime | None, reason: str, **fields: object) -> Change:

@@ -2,17 +2,36 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, StringConstraints
 
-from wakeful.domain.fields import NUMBER, ThreadToken, trimmed
+from wakeful.domain.fields import NUMBER, Name, ThreadToken, trimmed
+from wakeful.domain.permissions import Permissions
 from wakeful.domain.schedule import ScheduleInput
 from wakeful.domain.text import at_most_kb
-from wakeful.domain.values import Json, Value
+from wakeful.domain.values import Input, Json, Value
 
 DEFAULT_MAX_LATE_SECONDS = 43_200
 
 Named = Annotated[str, trimmed(64)]
 RequestId = Annotated[str, trimmed(256)]
+EventName = Annotated[
+    str, StringConstraints(strip_whitespace=True, pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:/-]{0,99}$")
+]
+
+ERROR_EVENT = "wakeful.error"
+
+
+class Budget(Input):
+    usd_per_run: Annotated[float, Field(ge=0.000001, le=5), NUMBER] | None = None
+    usd_per_month: Annotated[float, Field(ge=0.000001, le=200), NUMBER] | None = None
+
+
+class PrecheckUse(Input):
+    name: Name = Field(description="From list_task_options.")
+    args: Annotated[Json, at_most_kb(4)] | None = Field(
+        None, description="For a watch: url, select (JMESPath)."
+    )
+    script: Annotated[str, at_most_kb(16)] | None = None
 
 
 class Options(Value):
@@ -39,6 +58,18 @@ class Options(Value):
     max_runs: Annotated[int, Field(ge=1, le=1_000_000), NUMBER] | None = Field(
         None, description="Complete after this many runs."
     )
+    precheck: PrecheckUse | None = Field(None, description="Run only if this finds something to do.")
+    events: Annotated[tuple[EventName, ...], Field(max_length=10)] | None = Field(
+        None, description="Also run on these events."
+    )
+    may: Permissions | None = Field(None, description="Narrows what runs may do.")
+    budget: Budget | None = None
+    skills: Annotated[tuple[Name, ...], Field(max_length=8)] | None = None
+    connectors: Annotated[tuple[Name, ...], Field(max_length=8)] | None = Field(
+        None, description="Use only these. Omit for all."
+    )
+    model_tier: Literal["fast", "balanced", "reasoning"] | None = None
+    max_steps: Annotated[int, Field(ge=1, le=40), NUMBER] | None = None
 
     @property
     def needs_approval(self) -> bool:
@@ -59,6 +90,7 @@ class TaskSpec(Options):
     model_config = ConfigDict(extra="forbid")
 
     schedule: ScheduleInput | None = None
+    template: Name | None = Field(None, description="Start from this template's arguments.")
 
 
 class CreateTask(TaskSpec):
@@ -68,6 +100,20 @@ class CreateTask(TaskSpec):
 # The host's own marks on a task. They go out with each run and inbox item, and models never see them.
 LABELS = frozenset({"purpose", "continuation_token", "metadata"})
 # What a run would do. An approval holds for one value of these.
-ACTION = frozenset({"intent", "handler", "args", "target", "until"})
+ACTION = frozenset(
+    {
+        "intent",
+        "handler",
+        "args",
+        "target",
+        "until",
+        "precheck",
+        "may",
+        "skills",
+        "connectors",
+        "model_tier",
+        "max_steps",
+    }
+)
 # What only the creator or an admin may change.
-DIRECTION = ACTION | {"approval", "notifiers", "continuation_token", "metadata"}
+DIRECTION = ACTION | {"approval", "events", "budget", "notifiers", "continuation_token", "metadata"}

@@ -57,6 +57,19 @@ class Result(Value):
     rest_in: int | None = None
 
 
+class Spend(Value):
+    month: str
+    micros: int
+
+
+class Gathered(Value):
+    """Events that wait for the next run."""
+
+    names: tuple[str, ...]
+    count: int
+    due_at: AwareDatetime
+
+
 class Task(Value):
     id: str
     owner: str
@@ -76,6 +89,7 @@ class Task(Value):
     # Where a run's `reschedule` put the next slot.
     moved_to: AwareDatetime | None = None
     run: Run | None = None
+    gathered: Gathered | None = None
 
     fire_count: int = 0
     generation: int = 0
@@ -93,6 +107,13 @@ class Task(Value):
     text_edited: bool = False
     last_run_at: AwareDatetime | None = None
     last_result: Result | None = None
+    # Kept only for a task with events, which rest for `minIntervalSeconds` after it.
+    last_begun_at: AwareDatetime | None = None
+    # A digest of what its watch saw before the last delivered run.
+    watched: str | None = None
+    spend: Spend | None = None
+    # The month in which the person was last told that the budget is spent.
+    told_over_budget: str | None = None
     memory: JsonValue = None
     changes: tuple[Edit, ...] = ()
 
@@ -119,7 +140,7 @@ class Task(Value):
 
     @property
     def runs_without_slots(self) -> bool:
-        return self.schedule.kind == "manual"
+        return self.schedule.kind == "manual" or bool(self.options.events)
 
     @property
     def current(self) -> Run:
@@ -142,7 +163,8 @@ class Task(Value):
     def wake_at(self) -> datetime | None:
         """With a run, a slot that passes meanwhile must not mask the run's own time."""
         if self.run is None:
-            return self.next_slot
+            due = (self.next_slot, self.gathered.due_at if self.gathered else None)
+            return min(filter(None, due), default=None)
         if self.run.phase is Phase.QUEUED:
             return min(filter(None, (self.run.due_at, self.deadline)), default=None)
         return self.run.due_at
@@ -150,7 +172,10 @@ class Task(Value):
     @property
     def texts(self) -> set[str]:
         """The names of the large texts that are stored beside the task."""
-        return {self.run.state} if self.run and self.run.state else set()
+        names = set(self.gathered.names) if self.gathered else set()
+        if self.run is not None:
+            names.update(filter(None, (self.run.state, self.run.finding, *self.run.events)))
+        return names
 
     @property
     def room(self) -> Room | None:

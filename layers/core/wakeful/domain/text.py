@@ -44,9 +44,9 @@ def at_most_kb(kilobytes: int) -> AfterValidator:
     return AfterValidator(check)
 
 
-def read_json(data: bytes | str, field: str = "body") -> Any:
+def read_json(data: bytes | str, field: str = "body", max_depth: int = MAX_DEPTH) -> Any:
     """JSON that can be stored and sent on as it is."""
-    too_deep = Refusal("too_large", f"{field}: is nested deeper than {MAX_DEPTH} levels. Flatten it.")
+    too_deep = Refusal("too_large", f"{field}: is nested deeper than {max_depth} levels. Flatten it.")
     try:
         text = data if isinstance(data, str) else data.decode("utf-8-sig")
         value = json.loads(text, parse_float=_finite, parse_constant=_finite)
@@ -54,7 +54,7 @@ def read_json(data: bytes | str, field: str = "body") -> Any:
         raise too_deep from None
     except ValueError as error:
         raise invalid(field, f"is not JSON in UTF-8 ({str(error)[:200]}).") from None
-    if text.count("{") + text.count("[") > MAX_DEPTH and _depth(value) > MAX_DEPTH:
+    if text.count("{") + text.count("[") > max_depth and _depth(value) > max_depth:
         raise too_deep
     # Cutting a string in JavaScript can leave half an emoji, which UTF-8 cannot hold.
     if _ESCAPED_SURROGATE.search(text):

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from wakeful.api.app import handle
 from wakeful.api.http import Request, Response
+from wakeful.aws.invoke import LambdaSender
 from wakeful.local.backend import Setup
 from wakeful.local.loop import WakeLoop
 from wakeful.local.sqlite import SqliteStore
@@ -27,7 +28,7 @@ class SqliteBackend:
             store=self._store,
             timers=self._loop,
             clock=setup.clock,
-            senders=senders(),
+            senders={**senders(), "lambda": LambdaSender()},
             host_keys=lambda: (setup.host_key,),
             base_url=setup.base_url,
         )

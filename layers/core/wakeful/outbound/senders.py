@@ -1,9 +1,10 @@
-"""The senders that need nothing of AWS, by the `kind` of a target or notifier."""
+"""The senders that need nothing of AWS, by the `kind` of a target, notifier or precheck."""
 
 from wakeful.outbound.apprise import AppriseSender
+from wakeful.outbound.watch import WatchSender
 from wakeful.outbound.webhook import WebhookSender
 from wakeful.service.ports import Sender
 
 
 def senders() -> dict[str, Sender]:
-    return {"webhook": WebhookSender(), "apprise": AppriseSender()}
+    return {"webhook": WebhookSender(), "apprise": AppriseSender(), "watch": WatchSender()}

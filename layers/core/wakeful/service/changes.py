@@ -6,14 +6,19 @@ from wakeful.domain import approval, commands, views
 from wakeful.domain.access import Act, require
 from wakeful.domain.change import Change, Facts
 from wakeful.domain.drafts import edited
+from wakeful.domain.instants import epoch
 from wakeful.domain.people import Caller
+from wakeful.domain.quotas import HOUR_SECONDS, ManualRuns
 from wakeful.domain.spec import DIRECTION, TaskSpec
 from wakeful.domain.task import Task
 from wakeful.domain.values import Json
-from wakeful.service.commits import until_committed
-from wakeful.service.creation import drafted
+from wakeful.service import keys
+from wakeful.service.commits import until_committed, version_of
+from wakeful.service.creation import drafted, expanded
 from wakeful.service.ports import Ports
+from wakeful.service.records import decode_or_skip, encode
 from wakeful.service.repeats import Earlier, Receipt, fingerprint_of, request_key
+from wakeful.service.store import Put
 from wakeful.service.tasks import apply, commit, load
 
 StatusCommand = Callable[[Task, Facts, str, str | None], Change]
@@ -32,6 +37,7 @@ def change_status(
 
 def update_task(ports: Ports, caller: Caller, task_id: str, spec: TaskSpec, clear: tuple[str, ...]) -> Json:
     warnings: list[str] = []
+    spec = expanded(ports, spec)
 
     def decide(task: Task, facts: Facts) -> Change:
         require(caller, Act.CHANGE, task)
@@ -62,10 +68,23 @@ def run_task_now(ports: Ports, caller: Caller, task_id: str, request_id: str | N
             return {"taskId": task_id, "runId": receipt.run_id, "existing": True}
         change = commands.run_now(loaded.task, loaded.facts, caller.person.id)
         receipt = Receipt(fingerprint=fingerprint, task_id=task_id, run_id=change.task.run_id)
-        commit(ports, loaded, change, [request.write(receipt)] if request else [])
+        commit(
+            ports,
+            loaded,
+            change,
+            [_one_more(ports, caller, loaded.facts), *([request.write(receipt)] if request else [])],
+        )
         return {"taskId": task_id, "runId": receipt.run_id}
 
     return until_committed(attempt)
+
+
+def _one_more(ports: Ports, caller: Caller, facts: Facts) -> Put:
+    key = keys.manual_runs(caller.person.id)
+    item = ports.store.get([key]).get(key)
+    so_far = decode_or_skip(ManualRuns, item) or ManualRuns()
+    counted = so_far.plus_one(facts.now, facts.settings.max_manual_runs_per_hour)
+    return Put(key, encode(counted), version_of(item), expires_at=epoch(facts.now) + 2 * HOUR_SECONDS)
 
 
 def resolve_approval(

@@ -40,9 +40,9 @@ def set_timers(ports: Ports, before: Alarm | None, after: Alarm | None) -> None:
         ports.metric("Errors", 1)
 
 
-def commit_and_ring(ports: Ports, writes: Sequence[Write]) -> None:
-    """Tasks set their own timers. This sets those of the other items that wake."""
-    ports.store.commit(writes)
+def commit_and_ring(ports: Ports, writes: Sequence[Write], quiet: Sequence[Write] = ()) -> None:
+    """Tasks set their own timers. This sets those of other items that wake, but for the `quiet` ones."""
+    ports.store.commit([*writes, *quiet])
     for write in writes:
         if isinstance(write, Put) and write.wake_at is not None and keys.kind_of(write.key) != "task":
             set_timers(ports, None, Alarm(write.key, from_epoch(write.wake_at)))

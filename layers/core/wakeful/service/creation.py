@@ -6,10 +6,11 @@ from datetime import datetime
 from wakeful.domain import views
 from wakeful.domain.access import Act, refusal
 from wakeful.domain.change import Change, Facts
-from wakeful.domain.drafts import Catalog, Draft, draft, names_in, new_task
-from wakeful.domain.errors import Refusal, combined
+from wakeful.domain.drafts import Catalog, Draft, draft, from_template, names_in, new_task
+from wakeful.domain.errors import Refusal, combined, invalid, shown
 from wakeful.domain.instants import iso
 from wakeful.domain.people import Caller
+from wakeful.domain.routines import Template
 from wakeful.domain.schedule import describe, local_iso, upcoming
 from wakeful.domain.settings import Settings
 from wakeful.domain.spec import CreateTask, Options, TaskSpec
@@ -20,7 +21,7 @@ from wakeful.service.commits import until_committed
 from wakeful.service.pointers import twin_prefix
 from wakeful.service.ports import Ports
 from wakeful.service.records import Unreadable
-from wakeful.service.registry import catalog_of, whole_catalog
+from wakeful.service.registry import catalog_of, find, list_all, whole_catalog
 from wakeful.service.repeats import Earlier, Receipt, fingerprint_of, request_key
 from wakeful.service.store import ABSENT, Item, Key, Write
 from wakeful.service.tasks import Loaded, commit, find_task, pointed_to
@@ -42,13 +43,25 @@ def drafted(
         return draft(options, spec, caller, catalog, now, old), catalog
 
 
+def expanded(ports: Ports, spec: TaskSpec) -> TaskSpec:
+    """With its template's arguments under its own."""
+    if spec.template is None:
+        return spec
+    template = find(ports, Template, spec.template)
+    if template is None:
+        known = ", ".join(each.name for each in list_all(ports, Template)) or "none"
+        raise invalid("template", f"there is no template {shown(spec.template)}. There are: {known}.")
+    return from_template(spec, template)
+
+
 def _quota_keys(caller: Caller) -> list[Key]:
-    return [keys.open_count(keys.person(each)) for each in caller.person.ids]
+    channels = [keys.channel(caller.channel_id)] if caller.channel_id else []
+    return [keys.open_count(each) for each in (*map(keys.person, caller.person.ids), *channels)]
 
 
 def _ceilings(caller: Caller, settings: Settings, items: Mapping[Key, Item]) -> dict[Key, int]:
     """Refuses a create over a quota. The ceilings hold it against concurrent ones."""
-    own, *of_aliases = _quota_keys(caller)
+    own, *of_aliases = (keys.open_count(keys.person(each)) for each in caller.person.ids)
     elsewhere = sum(items[key].total for key in of_aliases if key in items)
     ceilings = {own: settings.max_tasks_per_person - elsewhere}
     if (items[own].total if own in items else 0) >= ceilings[own]:
@@ -57,6 +70,15 @@ def _ceilings(caller: Caller, settings: Settings, items: Mapping[Key, Item]) -> 
             f"This person has {settings.max_tasks_per_person} open tasks, which is the limit "
             "(maxTasksPerPerson). Cancel one first: list_my_tasks shows them.",
         )
+    if caller.channel_id:
+        key = keys.open_count(keys.channel(caller.channel_id))
+        ceilings[key] = settings.max_tasks_per_channel
+        if key in items and items[key].total >= ceilings[key]:
+            raise Refusal(
+                "limit",
+                f"This channel has {settings.max_tasks_per_channel} open tasks, which is the limit "
+                "(maxTasksPerChannel). Cancel one first.",
+            )
     return ceilings
 
 
@@ -64,6 +86,7 @@ def _plan(
     ports: Ports, caller: Caller, spec: TaskSpec, counts: Mapping[Key, Item], now: datetime
 ) -> tuple[Loaded, list[str], dict[Key, int]]:
     """The task that a create would store, its warnings, and the ceilings of its quotas."""
+    spec = expanded(ports, spec)
     options = Options.model_construct(**{"continuation_token": caller.continuation, **spec.given()})
     made, catalog = drafted(ports, caller, options, spec, now)
     ceilings = _ceilings(caller, catalog.settings, counts)
@@ -104,7 +127,7 @@ def preview_task(ports: Ports, caller: Caller, spec: TaskSpec, count: int) -> Js
 
 def create_task(ports: Ports, caller: Caller, spec: CreateTask) -> Json:
     fingerprint = fingerprint_of(caller, "create_task", spec.as_sparse_json())
-    same_key = keys.same_create(caller.person.id, fingerprint)
+    same_key = keys.same_create(caller.person.id, keys.digest(fingerprint, caller.timezone))
     keyed = request_key(caller, spec.request_id)
 
     def attempt() -> Json:

@@ -1,9 +1,15 @@
 """Reading the world around a task, in as few calls as it can be done."""
 
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from wakeful.domain.change import Facts
+from wakeful.domain.money import month_of
 from wakeful.domain.notifiers import Notifier
+from wakeful.domain.people import Person
+from wakeful.domain.permissions import in_force
+from wakeful.domain.prechecks import Precheck
+from wakeful.domain.routines import Connection, Skill
 from wakeful.domain.run import Entry
 from wakeful.domain.targets import DEFAULT, INBOX, Target
 from wakeful.domain.task import Task
@@ -11,8 +17,9 @@ from wakeful.service import keys
 from wakeful.service.people import person_in, person_keys
 from wakeful.service.ports import Ports
 from wakeful.service.records import decode_or_skip, decode_shared
-from wakeful.service.registry import key_of
+from wakeful.service.registry import key_of, names_listed
 from wakeful.service.settings import settings_in
+from wakeful.service.store import Item, Key
 
 _DEFAULT_NOTIFIER = key_of(Notifier, DEFAULT)
 
@@ -27,10 +34,25 @@ def read_facts(ports: Ports, task: Task, *, trust_cache: bool = True) -> Facts:
     text_keys = {name: keys.text(task.id, name) for name in task.texts}
     rest_in = task.last_result.rest_in if task.last_result else None
     summary_keys = [] if rest_in is None else [keys.entry(task.id, rest_in)]
+    precheck_keys = [key_of(Precheck, task.options.precheck.name)] if task.options.precheck else []
+    skill_keys = [key_of(Skill, name) for name in dict.fromkeys(task.options.skills or ())]
     items = ports.cache.get(
         ports.store,
-        [keys.SETTINGS, keys.REPORT_KEY, _DEFAULT_NOTIFIER, target_key],
-        [*person_keys(task.owner, task.channel_id), *text_keys.values(), *summary_keys],
+        [
+            keys.SETTINGS,
+            keys.REPORT_KEY,
+            keys.connections(None),
+            _DEFAULT_NOTIFIER,
+            target_key,
+            *precheck_keys,
+            *skill_keys,
+        ],
+        [
+            *person_keys(task.owner, task.channel_id),
+            keys.connections(task.owner),
+            *text_keys.values(),
+            *summary_keys,
+        ],
     )
     settings = settings_in(items.get(keys.SETTINGS))
     target = decode_shared(Target, items[target_key]) if target_key in items else None
@@ -44,10 +66,21 @@ def read_facts(ports: Ports, task: Task, *, trust_cache: bool = True) -> Facts:
         seats_taken = taken_seats(ports, target.name)
         others_in_line = bool(ports.store.range(keys.line(target.name), keys.RUN, limit=1))
     last = decode_or_skip(Entry, items.get(summary_keys[0])) if summary_keys else None
+    now, creator = now_for(ports, task), person_in(ports, items, task.owner, task.channel_id)
+    spend_keys = [keys.spend(each, month_of(now)) for each in creator.ids]
+    spends = {} if settings.usd_per_person_per_month is None else ports.store.get(spend_keys)
+    names = task.options.connectors
+    if names is None:
+        names = _connection_names(ports, creator, None if creator.profile.aliases else items)
+    permissions = in_force(settings.permissions, task.options.may)
     return Facts(
-        now=now_for(ports, task),
+        now=now,
         settings=settings,
-        creator=person_in(ports, items, task.owner, task.channel_id),
+        creator=creator,
+        precheck=next((decode_shared(Precheck, items[key]) for key in precheck_keys if key in items), None),
+        connections=_connections(ports, creator, filter(permissions.allows_connector, names)),
+        skills=tuple(decode_shared(Skill, items[key]) for key in skill_keys if key in items),
+        person_spent=sum(item.total for item in spends.values()),
         target=target,
         seats_taken=seats_taken,
         others_in_line=others_in_line,
@@ -61,3 +94,20 @@ def read_facts(ports: Ports, task: Task, *, trust_cache: bool = True) -> Facts:
 
 def taken_seats(ports: Ports, target: str) -> int:
     return sum(item.total for item in ports.store.get([keys.seats(target)]).values())
+
+
+def _connection_names(ports: Ports, person: Person, read: Mapping[Key, Item] | None) -> tuple[str, ...]:
+    lists = [keys.connections(each) for each in (None, *person.ids)]
+    items = ports.store.get(lists) if read is None else read
+    return tuple(name for key in lists for name in names_listed(items.get(key)))
+
+
+def _connections(ports: Ports, person: Person, names: Iterable[str]) -> tuple[Connection, ...]:
+    wanted = [key_of(Connection, name) for name in dict.fromkeys(names)]
+    items = ports.cache.get(ports.store, wanted)
+    found = (decode_or_skip(Connection, items.get(key)) for key in wanted)
+    return tuple(each for each in found if each is not None and each.is_for(person))
+
+
+def connections_of(ports: Ports, person: Person) -> tuple[Connection, ...]:
+    return _connections(ports, person, _connection_names(ports, person, None))

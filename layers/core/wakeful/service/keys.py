@@ -7,20 +7,27 @@ import hashlib
 from datetime import datetime, timedelta
 
 from wakeful.domain.instants import epoch
+from wakeful.domain.spec import ERROR_EVENT
 from wakeful.service.store import Key
 
 HISTORY_KEPT = timedelta(days=90)
 IDEMPOTENCY_KEPT = timedelta(hours=24)
 SAME_CREATE_WINDOW = timedelta(minutes=10)
 
+# Only tasks have rules. Anything else that must wait for longer wakes on the way.
+LONGEST_DELAY = timedelta(minutes=15)
+
 SETTINGS = Key("config", "settings")
 REPORT_KEY = Key("config", "report-key")
+INCIDENTS = Key("incidents", "state")
 
 # The beginnings of sort keys.
 OPEN, DONE = "open#", "done#"
 RUN, TEXT = "run#", "text#"
 UNREAD, READ, PUSH = "unread#", "read#", "push#"
 PREFERENCES, TOKEN = "preferences#", "token#"
+SPEND, TOUCHED, ERASING = "spend#", "touched#", "erasing#"
+ERROR_JOB = "error-job"
 
 # One partition takes 1,000 writes a second, and every new task is listed in one of these.
 ALL_TASKS = tuple(f"tasks#{digit}" for digit in "0123456789abcdef")
@@ -70,11 +77,41 @@ def listed(task_id: str) -> Key:
 
 
 def person(principal: str) -> str:
-    return f"person#{digest(principal)}"
+    return person_by_digest(digest(principal))
+
+
+def person_by_digest(principal_digest: str) -> str:
+    return f"person#{principal_digest}"
 
 
 def profile(principal: str) -> Key:
-    return Key(person(principal), "profile")
+    return profile_in(person(principal))
+
+
+def profile_in(person_partition: str) -> Key:
+    return Key(person_partition, "profile")
+
+
+def connections_in(partition: str) -> Key:
+    """The names of a person's connections."""
+    return Key(partition, "connections")
+
+
+def connections(principal: str | None) -> Key:
+    """Without a principal: the names of those that are for everyone."""
+    return connections_in(SETTINGS.partition if principal is None else person(principal))
+
+
+def spend(principal: str, month: str) -> Key:
+    return Key(person(principal), SPEND + month)
+
+
+def manual_runs(principal: str) -> Key:
+    return Key(person(principal), "manual-runs")
+
+
+def erasure(principal: str) -> Key:
+    return Key(f"erasure#{digest(principal)}", "job")
 
 
 def alias(principal: str) -> Key:
@@ -107,7 +144,11 @@ def thread(channel_id: str | None, token: str) -> str:
 
 
 def inbox(principal: str) -> str:
-    return f"inbox#{digest(principal)}"
+    return inbox_by_digest(digest(principal))
+
+
+def inbox_by_digest(principal_digest: str) -> str:
+    return f"inbox#{principal_digest}"
 
 
 def push(principal: str, item_place: str, notifier: str) -> Key:
@@ -146,3 +187,32 @@ def seats(target: str) -> Key:
 
 def credential(collection_name: str, credential_id: str) -> Key:
     return Key(f"credentials#{collection_name}", credential_id)
+
+
+def queued(target: str) -> str:
+    return f"queued#{target}"
+
+
+def subscribers(name: str) -> str:
+    return f"subscribers#{name}"
+
+
+def subscription(name: str, principal: str, task_id: str) -> Key:
+    """By person, so that an event for one of them reads only theirs."""
+    return Key(subscribers(name), f"{digest(principal)}#{task_id}")
+
+
+def event(name: str, event_id: str) -> Key:
+    return Key(f"event#{digest(name, event_id)}", ERROR_JOB if name == ERROR_EVENT else "job")
+
+
+def event_text(job: Key) -> Key:
+    return Key(job.partition, "event")
+
+
+def event_name(name: str) -> Key:
+    return Key("event-names", name)
+
+
+def incident_count(error: str) -> Key:
+    return Key(INCIDENTS.partition, f"count#{digest(error)}")

@@ -3,7 +3,7 @@
 import base64
 import heapq
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import TypeVar
 
@@ -42,13 +42,19 @@ def cursor_at(position: str, listing: str) -> str:
     return base64.urlsafe_b64encode(f"{listing} {position}".encode()).decode().rstrip("=")
 
 
-def page(rows: Iterable[Row], limit: int, listing: str) -> tuple[dict[str, Json], str | None]:
+def page(
+    rows: Iterable[Row],
+    limit: int,
+    listing: str,
+    max_bytes: int = MAX_PAGE_BYTES,
+    as_text: Callable[[Json], str] = compact,
+) -> tuple[dict[str, Json], str | None]:
     """The rows of one page by position, and the cursor if there are more."""
     taken: dict[str, Json] = {}
     size, last = 0, ""
     for looked_at, (position, row) in enumerate(rows):
-        size += len(compact(row).encode()) + 1 if row is not None else 0
-        full = row is not None and taken and (len(taken) == limit or size > MAX_PAGE_BYTES)
+        size += len(as_text(row).encode()) + 2 if row is not None else 0
+        full = row is not None and taken and (len(taken) == limit or size > max_bytes)
         if full or looked_at == MAX_LOOKED_AT:
             return taken, cursor_at(last, listing)
         if row is not None:

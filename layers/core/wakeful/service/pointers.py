@@ -1,6 +1,8 @@
 """Every lookup of a task other than by its id. All of them follow from the task itself."""
 
+from wakeful.domain.commands import ERASED, HOST
 from wakeful.domain.drafts import names_in
+from wakeful.domain.run import Phase
 from wakeful.domain.schedule import likeness
 from wakeful.domain.task import Status, Task
 from wakeful.service import keys
@@ -21,8 +23,12 @@ def pointers(task: Task | None) -> set[Key]:
     if task is None:
         return set()
     found = {keys.listed(task.id)}
+    # Erasing a person has to find their id in other people's tasks.
+    named = {each.by for each in task.changes} | (
+        {task.run.answer.by} if task.run and task.run.answer else set()
+    )
+    found |= {Key(keys.person(each), keys.TOUCHED + task.id) for each in named - {task.owner, HOST, ERASED}}
     if not task.is_open:
-        # A task that has ended is never written again, so this time stays.
         sort = f"{keys.DONE}{keys.stamp(task.updated_at)}#{task.id}"
         return found | {Key(partition, sort) for partition in lists_of(task)}
 
@@ -33,6 +39,10 @@ def pointers(task: Task | None) -> set[Key]:
         found.add(Key(keys.thread(task.channel_id, task.options.continuation_token), task.id))
     if task.status is Status.FAILED and task.failed_at:
         found.add(Key(keys.failed(task.target), f"{keys.stamp(task.failed_at)}#{task.id}"))
+    if task.status is Status.ACTIVE:
+        found |= {keys.subscription(name, task.owner, task.id) for name in task.options.events or ()}
+    if task.run is not None and task.run.phase is Phase.QUEUED:
+        found.add(Key(keys.queued(task.target), task.id))
     if task.run is not None and task.run.line is not None:
         place = keys.place(task.run.scheduled_for, task.run.tick, task.id)
         found.add(Key(keys.line(task.run.line), keys.RUN + place))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from random import Random, SystemRandom
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from wakeful.domain.reply import Endpoint, NoReply, Reply
 from wakeful.service.cache import Cache
@@ -57,6 +57,13 @@ class Timers(Protocol):
 class Sender(Protocol):
     def send(self, endpoint: Endpoint, message_id: str, payload: bytes) -> Reply | NoReply:
         """Send JSON once, with no retry. Whatever the other side does, this returns."""
+
+
+@runtime_checkable
+class ChecksAddresses(Protocol):
+    """A sender that can tell a useless address when it is registered."""
+
+    def problem_with(self, address: str) -> str | None: ...
 
 
 def no_metric(name: str, value: float) -> None:

@@ -2,26 +2,29 @@
 
 import base64
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from wakeful.domain.drafts import Catalog
 from wakeful.domain.errors import Refusal, invalid, shown
 from wakeful.domain.fields import NAME_PATTERN
 from wakeful.domain.notifiers import Notifier
+from wakeful.domain.prechecks import Precheck
 from wakeful.domain.registered import Registered, Signing
+from wakeful.domain.routines import Connection, Skill, Template
+from wakeful.domain.schedule import resolve
 from wakeful.domain.targets import INBOX, Target
 from wakeful.domain.values import Json
 from wakeful.service import keys
 from wakeful.service.commits import commit_config, poke, until_committed, version_of
-from wakeful.service.ports import Ports
+from wakeful.service.ports import ChecksAddresses, Ports
 from wakeful.service.records import decode, decode_or_skip, decode_shared, encode, walk
 from wakeful.service.settings import settings_in
 from wakeful.service.store import Delete, Item, Key, Put, Write
 
 R = TypeVar("R", bound=Registered)
 
-COLLECTIONS: tuple[type[Registered], ...] = (Target, Notifier)
+COLLECTIONS: tuple[type[Registered], ...] = (Target, Notifier, Precheck, Template, Connection, Skill)
 # Standard Webhooks asks for 24 to 64.
 SECRET_BYTES = 32
 _NAME = re.compile(NAME_PATTERN)
@@ -75,25 +78,61 @@ def check_name(kind: type[Registered], name: str) -> None:
         raise invalid("name", "'inbox' is the built-in target. Choose another, such as 'default'.")
 
 
-def put(ports: Ports, kind: type[Registered], name: str, body: Json) -> Json:
-    """The answer has `secret` only if this call made one."""
+def checked(
+    ports: Ports, kind: type[Registered], name: str, body: Json
+) -> tuple[Item | None, Registered | None, Registered]:
+    """The stored item, what it holds, and what a PUT would make of it."""
     check_name(kind, name)
     key = key_of(kind, name)
+    item = ports.store.get([key]).get(key)
+    old = decode_or_skip(kind, item)
+    new = kind.merged(name, old, body)
+    if isinstance(new, Notifier) and new.url:
+        sender = ports.senders.get(new.kind)
+        if isinstance(sender, ChecksAddresses) and (problem := sender.problem_with(new.url)):
+            raise invalid("url", f"{problem}.")
+    if isinstance(new, Template) and new.schedule is not None:
+        resolve(new.schedule, None, catalog_of(ports, ()).settings.limits, ports.clock.now())
+    return item, old, new
+
+
+def put(ports: Ports, kind: type[Registered], name: str, body: Json) -> Json:
+    """The answer has `secret` only if this call made one."""
 
     def attempt() -> Json:
-        item = ports.store.get([key]).get(key)
-        thing = kind.merged(name, decode_or_skip(kind, item), body)
+        item, old, thing = checked(ports, kind, name, body)
         answer = thing.public()
         if thing.signs and thing.signing is None:
             answer["secret"] = _new_secret(ports)
             thing = thing.evolve(signing=Signing(secret=answer["secret"]))
-        writes: list[Write] = [Put(key, encode(thing), version_of(item))]
+        writes: list[Write] = [
+            Put(key_of(kind, name), encode(thing), version_of(item)),
+            *_relisted(ports, old, thing),
+        ]
         if kind is Target and item is not None:
             writes.append(poke(name, ports.clock.now()))
         commit_config(ports, writes)
         return answer
 
     return until_committed(attempt)
+
+
+def names_listed(item: Item | None) -> list[str]:
+    return item.body.split() if item else []
+
+
+def _relisted(ports: Ports, old: Registered | None, new: Registered | None) -> Iterator[Write]:
+    """Connections are listed by whom they are for, so that a run finds its own without reading all."""
+    was, now_in = (
+        keys.connections(each.principal) if isinstance(each, Connection) else None for each in (old, new)
+    )
+    thing = new or old
+    if was == now_in or thing is None:
+        return
+    items = ports.store.get(list(filter(None, (was, now_in))))
+    for key in filter(None, (was, now_in)):
+        names = set(names_listed(items.get(key))) - {thing.name} | ({thing.name} if key == now_in else set())
+        yield Put(key, " ".join(sorted(names)), version_of(items.get(key)))
 
 
 def rotate(ports: Ports, kind: type[Registered], name: str) -> Json:
@@ -112,11 +151,18 @@ def rotate(ports: Ports, kind: type[Registered], name: str) -> Json:
 
 
 def delete(ports: Ports, kind: type[Registered], name: str) -> None:
-    item = _stored(ports, kind, name)
-    if users := ports.store.range(keys.users(kind.collection, name), limit=3):
-        named = ", ".join(user.body or user.key.sort for user in users)
-        raise Refusal("conflict", f"name: the {kind.noun} {name} is in use by {named}. Change those first.")
-    commit_config(ports, [Delete(item.key)])
+    def attempt() -> None:
+        item = _stored(ports, kind, name)
+        if users := ports.store.range(keys.users(kind.collection, name), limit=3):
+            named = ", ".join(user.body or user.key.sort for user in users)
+            raise Refusal(
+                "conflict", f"name: the {kind.noun} {name} is in use by {named}. Change those first."
+            )
+        commit_config(
+            ports, [Delete(item.key, item.version), *_relisted(ports, decode_or_skip(kind, item), None)]
+        )
+
+    until_committed(attempt)
 
 
 def _new_secret(ports: Ports) -> str:

@@ -48,7 +48,7 @@ class Earlier:
 
 def fingerprint_of(caller: Caller, tool: str, arguments: Json) -> str:
     given = json.dumps({k: v for k, v in arguments.items() if k != "requestId"}, sort_keys=True)
-    return keys.digest(tool, caller.channel_id, caller.continuation, caller.stated_zone, given)
+    return keys.digest(tool, caller.channel_id, caller.continuation, given)
 
 
 def request_key(caller: Caller, request_id: str | None) -> Key | None:

@@ -1,15 +1,18 @@
 """Waking a task, and calling its target."""
 
 import logging
+from dataclasses import replace
 
 from wakeful.domain.advance import advance
-from wakeful.domain.change import Change
-from wakeful.domain.claims import CALL_MARGIN_SECONDS
-from wakeful.domain.descriptor import descriptor, message_id
+from wakeful.domain.change import Change, Facts
+from wakeful.domain.checking import Look, failed_look, read_look, settle_look
+from wakeful.domain.descriptor import descriptor, message_id, precheck_descriptor
 from wakeful.domain.errors import Refusal
 from wakeful.domain.instants import epoch
-from wakeful.domain.reply import NoReply, Reply
+from wakeful.domain.prechecks import PRECHECK_SECONDS, watch_of
+from wakeful.domain.reply import Endpoint, NoReply, Reply
 from wakeful.domain.retries import repeat_call
+from wakeful.domain.run import CALL_MARGIN_SECONDS
 from wakeful.domain.settle import settle
 from wakeful.domain.targets import MAX_TIMEOUT_SECONDS
 from wakeful.domain.task import Task
@@ -21,7 +24,7 @@ from wakeful.service.ports import Alarm, Ports
 from wakeful.service.records import PAGE, decode, decode_or_skip
 from wakeful.service.report_tokens import signing_key, token_for
 from wakeful.service.store import Due, Item
-from wakeful.service.tasks import Loaded, alarm_of, apply, commit
+from wakeful.service.tasks import Decide, Loaded, alarm_of, apply, commit
 from wakeful.service.woken import OutOfTime, Woken
 
 log = logging.getLogger(__name__)
@@ -40,7 +43,32 @@ def wake_task(ports: Ports, item: Item, seconds_left: float) -> Woken:
     change = advance(task, loaded.facts)
     if change.act is None:
         return Woken(alarm_of(commit(ports, loaded, change).task), acted=True)
-    return Woken(_send(ports, loaded, change, seconds_left), acted=True)
+    return Woken((_send if change.act == "send" else _check)(ports, loaded, change, seconds_left), acted=True)
+
+
+def _check(ports: Ports, loaded: Loaded, change: Change, seconds_left: float) -> Alarm | None:
+    if seconds_left < PRECHECK_SECONDS + SETTLE_SECONDS:
+        raise OutOfTime
+    leased = commit(ports, loaded, change)
+    look, run = _look(ports, leased.task, leased.facts), leased.task.current
+    return _settled(ports, leased, lambda task, facts: settle_look(task, facts, run, look))
+
+
+def _look(ports: Ports, task: Task, facts: Facts) -> Look:
+    precheck, use = facts.precheck, task.options.precheck
+    assert use is not None
+    if precheck is None:
+        return failed_look(f"{use.name} is not registered")
+    try:
+        watch = watch_of(use, precheck) if precheck.kind == "watch" else None
+    except Refusal as refusal:
+        return failed_look(refusal.message)
+    endpoint = Endpoint(
+        watch.url if watch else precheck.url or "", PRECHECK_SECONDS, precheck.secrets(facts.now)
+    )
+    payload = b"" if watch else compact(precheck_descriptor(task, facts)).encode()
+    reply = ports.senders[precheck.kind].send(endpoint, f"{task.run_id}-c{task.current.checks}", payload)
+    return read_look(reply, watch)
 
 
 def _send(ports: Ports, loaded: Loaded, claim: Change, seconds_left: float) -> Alarm | None:
@@ -55,8 +83,13 @@ def _send(ports: Ports, loaded: Loaded, claim: Change, seconds_left: float) -> A
     claimed = commit(ports, loaded, claim)
     note_claim(ports, claimed)
     reply: Reply | NoReply = sender.send(target.endpoint(facts.now), message_id(claim.task), payload)
+    return _settled(ports, claimed, lambda task, facts: settle(task, facts, run, reply))
+
+
+def _settled(ports: Ports, held: Loaded, decide: Decide) -> Alarm | None:
+    """None if the task was erased during the call."""
     try:
-        settled, _ = apply(ports, claim.task.id, lambda task, facts: settle(task, facts, run, reply), claimed)
+        settled, _ = apply(ports, held.task.id, decide, held)
     except Refusal as refusal:
         if refusal.code != "not_found":
             raise
@@ -68,7 +101,9 @@ def describe_run(ports: Ports, loaded: Loaded, claim: Change, base_url: str) -> 
     task = claim.task
     assert task.current.claim is not None
     token = token_for(signing_key(ports), task.run_id, task.current.claim)
-    return descriptor(task, loaded.facts, base_url, token)
+    return descriptor(
+        task, replace(loaded.facts, texts={**loaded.facts.texts, **claim.texts}), base_url, token
+    )
 
 
 def note_claim(ports: Ports, claimed: Loaded) -> None:

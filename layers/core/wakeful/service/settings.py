@@ -1,8 +1,12 @@
 """Reading and changing the deployment's settings."""
 
+from collections.abc import Container
+
 from wakeful.domain.claims import DEPLOYMENT
+from wakeful.domain.errors import invalid, shown
+from wakeful.domain.notifiers import Notifier
 from wakeful.domain.parsing import parse
-from wakeful.domain.registered import patched
+from wakeful.domain.registered import patched_within
 from wakeful.domain.settings import Settings
 from wakeful.domain.targets import Target
 from wakeful.domain.values import Json
@@ -11,7 +15,7 @@ from wakeful.service.commits import commit_and_ring, commit_config, poke, until_
 from wakeful.service.paging import batched
 from wakeful.service.ports import Ports
 from wakeful.service.records import Unreadable, decode_or_skip, decode_shared, encode, walk
-from wakeful.service.store import MAX_WRITES, Item, Put
+from wakeful.service.store import MAX_WRITES, Delete, Item, Key, Put, Write
 
 
 def settings_in(item: Item | None) -> Settings:
@@ -26,11 +30,36 @@ def read_settings(ports: Ports) -> Settings:
     return settings_in(ports.cache.get(ports.store, [keys.SETTINGS]).get(keys.SETTINGS))
 
 
+def checked_settings(ports: Ports, patch: Json, coming: Container[str] = ()) -> tuple[Item | None, Settings]:
+    """The stored item, and what `patch` would make of it. `coming`: notifiers about to be registered."""
+    item = ports.store.get([keys.SETTINGS]).get(keys.SETTINGS)
+    old = settings_in(item)
+    new = parse(Settings, patched_within(old.as_sparse_json(), patch, "permissions", "defaultBudget"))
+    name = new.ops_notifier
+    if (
+        name
+        and name != old.ops_notifier
+        and name not in coming
+        and not ports.store.get([keys.registered(Notifier.collection, name)])
+    ):
+        raise invalid("opsNotifier", f"there is no notifier {shown(name)}. Register it first.")
+    return item, new
+
+
+def settings_writes(item: Item | None, new: Settings) -> list[Write]:
+    writes: list[Write] = [Put(keys.SETTINGS, encode(new), version_of(item))]
+    old_name = settings_in(item).ops_notifier
+    if old_name and old_name != new.ops_notifier:
+        writes.append(Delete(Key(keys.users(Notifier.collection, old_name), "opsNotifier")))
+    if new.ops_notifier:
+        writes.append(Put(Key(keys.users(Notifier.collection, new.ops_notifier), "opsNotifier"), ""))
+    return writes
+
+
 def put_settings(ports: Ports, patch: Json) -> Settings:
     def attempt() -> Settings:
-        item = ports.store.get([keys.SETTINGS]).get(keys.SETTINGS)
-        new = parse(Settings, patched(settings_in(item).as_json(), patch))
-        commit_config(ports, [Put(keys.SETTINGS, encode(new), version_of(item))])
+        item, new = checked_settings(ports, patch)
+        commit_config(ports, settings_writes(item, new))
         return new
 
     settings = until_committed(attempt)

@@ -6,15 +6,17 @@ from dataclasses import dataclass, replace
 
 from wakeful.domain.access import no_such_task
 from wakeful.domain.change import Change, Facts
-from wakeful.domain.inbox import PushState
 from wakeful.domain.instants import epoch
-from wakeful.domain.notifiers import Push, notifiers_for
+from wakeful.domain.money import month_of
+from wakeful.domain.notifiers import notifiers_for
 from wakeful.domain.run import TASK_ID, Ending, run_id
 from wakeful.domain.schedule import Cron
 from wakeful.domain.task import Status, Task
 from wakeful.service import keys
 from wakeful.service.commits import commit_and_ring, poke, set_timers, until_committed
 from wakeful.service.facts import now_for, read_facts
+from wakeful.service.incidents import report
+from wakeful.service.outbox import item_writes
 from wakeful.service.paging import batched
 from wakeful.service.pointers import counters, lines_to_poke, pointers
 from wakeful.service.ports import Alarm, Ports, StandingCron
@@ -97,16 +99,21 @@ def commit(
         *(Put(keys.entry(task.id, e.number), encode(e), expires_at=expires_at) for e in change.history),
         *(Put(keys.text(task.id, name), text) for name, text in change.texts.items() if name in task.texts),
         *derived_writes(ports, before, task, ceilings or {}),
-        *_inbox_writes(ports, change, facts, expires_at),
-        *also,
     ]
-    commit_and_ring(ports, writes)
+    notifiers = notifiers_for(task.options, facts.creator, has_default=facts.has_default_notifier)
+    for item in change.inbox:
+        writes += item_writes(ports, task.owner, item, notifiers)
+    if change.spent_micros:
+        writes.append(Add(keys.spend(task.owner, month_of(facts.now)), change.spent_micros, None, expires_at))
+    commit_and_ring(ports, writes, quiet=also)
     set_timers(ports, alarm_of(before) if before else None, alarm_of(task))
     for entry in change.history:
         ids = {"task_id": task.id, "run_id": run_id(task.id, entry.number)}
         log.info("run ended", extra=ids | {"status": entry.status.value, "attempts": entry.attempts})
         if entry.status in _METRICS:
             ports.metric(_METRICS[Ending(entry.status)], entry.count)
+    if change.fault is not None:
+        report(ports, change.fault)
     return Loaded(task, loaded.version + 1, facts)
 
 
@@ -136,7 +143,7 @@ def alarm_of(task: Task) -> Alarm:
         number=task.wake_number,
         standing=_standing(task),
         is_slot=task.run is None and wake_at is not None and wake_at == task.next_slot != task.moved_to,
-        in_call=task.run is not None and task.run.in_call,
+        in_call=task.run is not None and (task.run.in_call or task.run.checking),
     )
 
 
@@ -153,17 +160,3 @@ def derived_writes(
         unused = before.texts - (after.texts if after else set())
         yield from (Delete(keys.text(before.id, name)) for name in sorted(unused))
     yield from (poke(line, ports.clock.now()) for line in sorted(lines_to_poke(before, after)))
-
-
-def _inbox_writes(ports: Ports, change: Change, facts: Facts, expires_at: int) -> Iterator[Write]:
-    """Each item with its pushes, so that neither is ever stored without the other."""
-    task = change.task
-    notifiers = notifiers_for(task.options, facts.creator, has_default=facts.has_default_notifier)
-    for item in change.inbox:
-        place = keys.place(facts.now, ports.clock.tick(), item.id)
-        if notifiers:
-            item = item.evolve(pushes=dict.fromkeys(notifiers, PushState(status="pending")))
-        yield Put(Key(keys.inbox(task.owner), keys.UNREAD + place), encode(item), expires_at=expires_at)
-        for name in notifiers:
-            push = Push(notifier=name, principal=task.owner, place=place, since=facts.now)
-            yield Put(keys.push(task.owner, place, name), encode(push), wake_at=epoch(facts.now))

@@ -1,25 +1,24 @@
 """Every doorbell ends here: look at one item, and do what is due."""
 
-import logging
 import math
-import traceback
 from collections.abc import Callable
 from contextlib import suppress
 
 from wakeful.domain.instants import epoch
 from wakeful.service import keys
 from wakeful.service.commits import until_committed
+from wakeful.service.erasure import wake_erasure
+from wakeful.service.fan_out import wake_event
+from wakeful.service.incidents import belongs_to_a_report, log_own_error, report, wake_incidents
 from wakeful.service.lines import wake_line
 from wakeful.service.ports import Ports
 from wakeful.service.pushes import wake_push
-from wakeful.service.records import Unreadable
 from wakeful.service.runs import resume_calls, wake_task
 from wakeful.service.store import Conflict, Defer, Item, Key, Unavailable
 from wakeful.service.woken import OutOfTime, Woken, not_yet
 
 __all__ = ["OutOfTime", "Woken", "resume_calls", "wake"]
 
-log = logging.getLogger(__name__)
 
 SET_ASIDE_SECONDS = 3600
 
@@ -27,6 +26,9 @@ WAKERS: dict[str, Callable[[Ports, Item, float], Woken]] = {
     "task": wake_task,
     "inbox": wake_push,
     "line": wake_line,
+    "event": wake_event,
+    "erasure": wake_erasure,
+    "incidents": wake_incidents,
 }
 
 
@@ -51,9 +53,7 @@ def _look(ports: Ports, key: Key, seconds_left: float) -> Woken:
         if due:
             with suppress(Conflict):
                 ports.store.commit([Defer(key, item.version, epoch(ports.clock.now()) + SET_ASIDE_SECONDS)])
-        # An exception's own text may quote stored values, so only its type and place are logged.
-        reason = error.message if isinstance(error, Unreadable) else type(error).__name__
-        where = "".join(traceback.format_tb(error.__traceback__))
-        log.error("item set aside", extra={"item": key.partition, "reason": reason, "where": where})
-        ports.metric("Errors", 1)
+        text = log_own_error(ports, "an item was set aside", error, item=key.partition)
+        if not belongs_to_a_report(key):
+            report(ports, text)
         return Woken(not_yet(item).alarm, acted=False, readable=False)

@@ -1,5 +1,13 @@
 """The route table: one module for each group of routes."""
 
-from wakeful.api.routes import discovery, registered, runs, service, tools
+from wakeful.api.routes import discovery, operators, people, registered, runs, service, tools
 
-ROUTES = (*tools.ROUTES, *discovery.ROUTES, *runs.ROUTES, *registered.ROUTES, *service.ROUTES)
+ROUTES = (
+    *tools.ROUTES,
+    *discovery.ROUTES,
+    *runs.ROUTES,
+    *registered.ROUTES,
+    *people.ROUTES,
+    *operators.ROUTES,
+    *service.ROUTES,
+)

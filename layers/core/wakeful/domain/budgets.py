@@ -1,0 +1,65 @@
+"""What a run may spend: by its own budget, its task's month and its person's month."""
+
+from wakeful.domain.change import Change, Facts, edit, tell
+from wakeful.domain.endings import abandon_run, end_run
+from wakeful.domain.money import micros, month_of, usd
+from wakeful.domain.run import Ending
+from wakeful.domain.spec import Budget
+from wakeful.domain.task import Spend, Task
+from wakeful.domain.values import Json
+
+OVER_BUDGET = "over_budget"
+
+
+def budget_of(task: Task, facts: Facts) -> Budget | None:
+    return task.options.budget
+
+
+def spent_this_month(task: Task, month: str) -> int:
+    return task.spend.micros if task.spend and task.spend.month == month else 0
+
+
+def charge(task: Task, facts: Facts, cost: int) -> Change:
+    if not cost:
+        return Change(task)
+    month = month_of(facts.now)
+    return Change(
+        task.evolve(spend=Spend(month=month, micros=spent_this_month(task, month) + cost)), spent_micros=cost
+    )
+
+
+def _left(task: Task, facts: Facts) -> dict[str, int]:
+    """By each limit that applies."""
+    budget = budget_of(task, facts)
+    limits = {
+        "task": (budget.usd_per_month if budget else None, spent_this_month(task, month_of(facts.now))),
+        "person": (facts.settings.usd_per_person_per_month, facts.person_spent),
+        "run": (budget.usd_per_run if budget else None, task.current.cost_micros or 0),
+    }
+    return {name: micros(most) - spent for name, (most, spent) in limits.items() if most is not None}
+
+
+def budget_field(task: Task, facts: Facts) -> Json | None:
+    budget, left = budget_of(task, facts), _left(task, facts)
+    return (
+        (budget.as_sparse_json() if budget else {}) | {"usdLeft": usd(max(min(left.values()), 0))}
+        if left
+        else None
+    )
+
+
+def budget_gate(task: Task, facts: Facts) -> Change | None:
+    # A plain reminder costs nothing.
+    if facts.target is None:
+        return None
+    spent = next((name for name, left in _left(task, facts).items() if left <= 0), None)
+    if spent is None:
+        return None
+    if spent == "run":
+        return end_run(task, facts, Ending.FAILED, f"{OVER_BUDGET}: the run has spent its usdPerRun")
+    change, month = Change(task), month_of(facts.now)
+    if task.told_over_budget != month:
+        whose = "This task's budget" if spent == "task" else "Your budget for all tasks"
+        text = f"{whose} for {month} is spent. Runs are skipped until next month (UTC), or a raise."
+        change = tell(task, facts, "notice", text, run_id=task.run_id).then(edit, told_over_budget=month)
+    return change.then(abandon_run, facts, Ending.SKIPPED, OVER_BUDGET)

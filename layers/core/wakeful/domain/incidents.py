@@ -1,0 +1,40 @@
+"""Which errors are reported to operators, and which are only counted."""
+
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+
+from pydantic import AwareDatetime, Field
+
+from wakeful.domain.values import Value
+
+WINDOW = timedelta(hours=1)
+MAX_REPORTS = 5
+# Errors beyond this many kinds are counted together.
+MAX_KINDS_COUNTED = 20
+OTHERS = "Other errors."
+
+
+class Incidents(Value):
+    # When each error of the last hour was reported.
+    reported: dict[str, AwareDatetime] = Field(default_factory=dict)
+    # The errors that have been counted for the next summary, and when that is due.
+    counted: tuple[str, ...] = ()
+    summary_at: AwareDatetime | None = None
+
+
+def note(incidents: Incidents, error: str, now: datetime) -> tuple[Incidents, str | None]:
+    """The state afterwards, and the name under which to count the error. None: report it."""
+    recent = {text: at for text, at in incidents.reported.items() if at > now - WINDOW}
+    if error not in recent and len(recent) < MAX_REPORTS:
+        return incidents.evolve(reported=recent | {error: now}), None
+    if error not in incidents.counted and len(incidents.counted) >= MAX_KINDS_COUNTED:
+        error = OTHERS
+    if error in incidents.counted:
+        return incidents, error
+    summary_at = incidents.summary_at or max(recent.values()) + WINDOW
+    return incidents.evolve(counted=(*incidents.counted, error), summary_at=summary_at), error
+
+
+def summary_text(counts: Mapping[str, int]) -> str:
+    lines = [f"{count} x {error}" for error, count in sorted(counts.items(), key=lambda each: -each[1])]
+    return "\n".join([f"{sum(counts.values())} more errors were counted, and not reported singly:", *lines])

@@ -1,0 +1,52 @@
+"""Taking an event in: once for its id, and as a stored job that starts its subscribers."""
+
+from wakeful.domain.events import Event, NewEvent
+from wakeful.domain.instants import epoch
+from wakeful.domain.values import Json, Value
+from wakeful.service import keys
+from wakeful.service.commits import commit_and_ring, until_committed, version_of
+from wakeful.service.people import read_person
+from wakeful.service.ports import Ports
+from wakeful.service.records import alive, encode
+from wakeful.service.store import ABSENT, Put, Write
+
+
+class FanOut(Value):
+    """Written again with each subscriber, so the event itself is stored beside it."""
+
+    place: str
+    # The digests of the ids and of the channel to which the event is narrowed.
+    people: tuple[str, ...] = ()
+    channel: str | None = None
+    # The last subscriber that has been given the event.
+    after: str | None = None
+
+
+def job_writes(event: Event, job: FanOut, expect: int = ABSENT) -> list[Write]:
+    key = keys.event(event.name, event.id)
+    return [Put(key, encode(job), expect, epoch(event.at)), Put(keys.event_text(key), encode(event))]
+
+
+def place_of(ports: Ports, event: Event) -> str:
+    return keys.place(event.at, ports.clock.tick(), keys.digest(event.name, event.id)[:8])
+
+
+def post_event(ports: Ports, given: NewEvent) -> Json:
+    event_id = ports.random.randbytes(12).hex() if given.id is None else str(given.id)
+    event = Event(name=given.name, id=event_id, at=ports.clock.now(), payload=given.payload)
+    job = FanOut(
+        place=place_of(ports, event),
+        people=tuple(map(keys.digest, read_person(ports, given.principal).ids)) if given.principal else (),
+        channel=keys.digest(given.channel_id) if given.channel_id else None,
+    )
+    key = keys.event(event.name, event.id)
+
+    def attempt() -> bool:
+        item = ports.store.get([key]).get(key)
+        if item is not None and alive(item, event.at):
+            return True
+        known = Put(keys.event_name(event.name), "", expires_at=epoch(event.at + keys.HISTORY_KEPT))
+        commit_and_ring(ports, [*job_writes(event, job, version_of(item)), known])
+        return False
+
+    return {"id": event_id, "duplicate": until_committed(attempt)}

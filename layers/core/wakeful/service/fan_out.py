@@ -1,0 +1,80 @@
+"""Giving an event to each of its subscribers exactly once."""
+
+import logging
+from collections.abc import Iterator
+from itertools import islice
+
+from wakeful.domain.errors import Refusal
+from wakeful.domain.events import Event, receive
+from wakeful.domain.instants import epoch
+from wakeful.service import keys
+from wakeful.service.commits import commit_and_ring, set_timers
+from wakeful.service.event_jobs import FanOut
+from wakeful.service.ports import Alarm, Ports
+from wakeful.service.records import Unreadable, decode, encode, walk
+from wakeful.service.store import Conflict, Delete, Item, Key, Put
+from wakeful.service.tasks import commit, load
+from wakeful.service.woken import Woken
+
+log = logging.getLogger(__name__)
+
+# Subscribers in one wake, which then rings for the next.
+BATCH = 200
+
+
+def _subscribers(ports: Ports, event: Event, job: FanOut) -> Iterator[Item]:
+    for prefix in sorted(job.people) or [""]:
+        if job.after is None or job.after < prefix:
+            yield from walk(ports.store, keys.subscribers(event.name), prefix)
+        elif job.after.startswith(prefix):
+            yield from walk(ports.store, keys.subscribers(event.name), prefix, job.after[len(prefix) :])
+
+
+def wake_event(ports: Ports, item: Item, seconds_left: float) -> Woken:
+    job, text_key = decode(FanOut, item), keys.event_text(item.key)
+    text = ports.store.get([text_key]).get(text_key)
+    if text is None:
+        if ports.store.get([item.key]).get(item.key) != item:
+            raise Conflict([item.key])
+        raise Unreadable(text_key, "it is missing")
+    event, version = decode(Event, text), item.version
+
+    batch = list(islice(_subscribers(ports, event, job), BATCH))
+    for pointer in batch:
+        job = job.evolve(after=pointer.key.sort)
+        # The cursor moves in the commit that gives the event, so no crash or rival gives it twice.
+        progress = Put(item.key, encode(job), version, item.wake_at)
+        try:
+            version += _give(ports, pointer.key, event, job, progress)
+        except Conflict as conflict:
+            if item.key not in conflict.keys:
+                raise
+            # Another wake is at this job, and will ring for what it leaves.
+            return Woken(Alarm(item.key, None), acted=False)
+
+    now = ports.clock.now()
+    if len(batch) == BATCH:
+        commit_and_ring(ports, [Put(item.key, encode(job), version, epoch(now))])
+    else:
+        # What stays says only that this id has been seen.
+        seen = Put(item.key, "", version, expires_at=epoch(now + keys.HISTORY_KEPT))
+        ports.store.commit([seen, Delete(text_key)])
+        set_timers(ports, Alarm(item.key, now), None)
+    return Woken(Alarm(item.key, None), acted=True)
+
+
+def _give(ports: Ports, pointer: Key, event: Event, job: FanOut, progress: Put) -> bool:
+    try:
+        loaded = load(ports, keys.last_part(pointer))
+    except Refusal as refusal:
+        log.error(
+            "subscriber left out", extra={"task_id": keys.last_part(pointer), "reason": refusal.message}
+        )
+        return False
+    if job.channel not in (None, keys.digest(loaded.task.channel_id)):
+        return False
+    change = receive(loaded.task, loaded.facts, event, job.place)
+    if change.task is loaded.task:
+        return False
+    commit(ports, loaded, change, [progress])
+    return True

@@ -1,0 +1,56 @@
+"""What a caller may name in a task."""
+
+from wakeful.domain.drafts import may_name
+from wakeful.domain.notifiers import Notifier
+from wakeful.domain.people import Caller
+from wakeful.domain.permissions import in_force
+from wakeful.domain.prechecks import Precheck
+from wakeful.domain.registered import Registered
+from wakeful.domain.routines import Skill, Template
+from wakeful.domain.spec import ERROR_EVENT, LABELS
+from wakeful.domain.targets import INBOX, Target
+from wakeful.domain.values import Json
+from wakeful.service import keys
+from wakeful.service.facts import connections_of
+from wakeful.service.ports import Ports
+from wakeful.service.records import alive
+from wakeful.service.registry import list_all
+from wakeful.service.settings import read_settings
+
+MAX_EVENT_NAMES = 200
+_INBOX = {"name": INBOX, "kind": INBOX, "description": "Delivers the intent to the person as a reminder."}
+# No address is among these: only the host knows where things are.
+_SHOWN = {"name", "kind", "description", "handlers", "allow", "scripts"}
+_LIMITS = {
+    "max_tasks_per_person",
+    "max_tasks_per_channel",
+    "min_interval_seconds",
+    "max_ahead_days",
+    "max_manual_runs_per_hour",
+    "usd_per_person_per_month",
+}
+
+
+def _shown(thing: Registered) -> Json:
+    if isinstance(thing, Template):
+        return thing.model_dump(mode="json", exclude={"signing", *LABELS}, exclude_none=True)
+    return thing.model_dump(mode="json", include=_SHOWN, exclude_none=True)
+
+
+def list_task_options(ports: Ports, caller: Caller) -> Json:
+    person, settings, now = caller.person, read_settings(ports), ports.clock.now()
+    permissions = in_force(settings.permissions, None)
+    answer: Json = {
+        kind.collection: [_shown(thing) for thing in list_all(ports, kind) if may_name(person, thing)]
+        for kind in (Target, Notifier, Precheck, Template, Skill)
+    }
+    connections = [each for each in connections_of(ports, person) if permissions.allows_connector(each.name)]
+    posted = ports.store.range(keys.event_name("").partition, limit=MAX_EVENT_NAMES)
+    events = {item.key.sort for item in posted if alive(item, now)} - {ERROR_EVENT}
+    return answer | {
+        "targets": [*answer["targets"], _INBOX],
+        "connectors": [{"id": each.name, **_shown(each)} for each in connections],
+        "events": sorted(events | {ERROR_EVENT} if person.tier == "owner" else events),
+        "limits": settings.model_dump(mode="json", include=_LIMITS),
+        "permissions": permissions.as_json(),
+    }

@@ -1,0 +1,71 @@
+"""All that is kept of one person, in the shapes that the tools show."""
+
+import sys
+from collections.abc import Iterator
+
+from wakeful.domain import views
+from wakeful.domain.inbox import InboxItem
+from wakeful.domain.money import usd
+from wakeful.domain.people import Person
+from wakeful.domain.routines import Connection
+from wakeful.domain.run import Entry
+from wakeful.domain.task import Task
+from wakeful.domain.values import Json
+from wakeful.service import keys
+from wakeful.service.credentials import tokens_of
+from wakeful.service.paging import Row, page, position_in
+from wakeful.service.people import StoredPreferences, read_person
+from wakeful.service.ports import Ports
+from wakeful.service.profiles import person_view
+from wakeful.service.records import alive, decode_or_skip, walk
+from wakeful.service.registry import find, names_listed
+from wakeful.service.store import Item
+
+SECTIONS = ("preferences", "connections", "spend", "tasks", "runs", "texts", "inbox")
+
+
+def export_person(ports: Ports, principal: str, cursor: str | None) -> Json:
+    person, now = read_person(ports, principal), ports.clock.now()
+    after_partition, _, after_sort = (position_in(cursor, "person") or "").partition("|")
+    partitions = {each for one in person.ids for each in (keys.person(one), keys.inbox(one))}
+    for one in person.ids:
+        for prefix in (keys.OPEN, keys.DONE):
+            pointers = walk(ports.store, keys.person(one), prefix)
+            partitions |= {keys.task(keys.last_part(pointer.key)).partition for pointer in pointers}
+
+    def rows() -> Iterator[Row]:
+        for partition in sorted(each for each in partitions if each >= after_partition):
+            for item in walk(
+                ports.store, partition, "", after_sort if partition == after_partition else None
+            ):
+                yield (
+                    f"{partition}|{item.key.sort}",
+                    _shown(ports, person, item) if alive(item, now) else None,
+                )
+
+    found, next_cursor = page(rows(), sys.maxsize, "person")
+    sections = {name: [each for row in found.values() for each in row.get(name, ())] for name in SECTIONS}
+    tokens = [] if cursor else tokens_of(ports, person.ids)
+    return {"person": person_view(person), "tokens": tokens, **sections, "cursor": next_cursor}
+
+
+def _shown(ports: Ports, person: Person, item: Item) -> Json | None:
+    """None for lookups and receipts, which repeat what is shown elsewhere."""
+    sort, task_id = item.key.sort, keys.name_in(item.key)
+    if item.key == keys.task(task_id) and (task := decode_or_skip(Task, item)):
+        unfinished = [views.unfinished_entry(task).view(task_id)] if task.run else []
+        return {"tasks": [views.details(task, person, None) | {"memory": task.memory}], "runs": unfinished}
+    if sort.startswith(keys.RUN) and (entry := decode_or_skip(Entry, item)):
+        return {"runs": [entry.view(task_id)]}
+    if sort.startswith(keys.TEXT):
+        return {"texts": [{"taskId": task_id, "name": sort.removeprefix(keys.TEXT), "text": item.body}]}
+    if sort.startswith((keys.UNREAD, keys.READ)) and (told := decode_or_skip(InboxItem, item)):
+        return {"inbox": [told.view(read=sort.startswith(keys.READ))]}
+    if sort.startswith(keys.PREFERENCES) and (stored := decode_or_skip(StoredPreferences, item)):
+        return {"preferences": [{"channelId": stored.channel_id, **stored.preferences.as_sparse_json()}]}
+    if sort.startswith(keys.SPEND):
+        return {"spend": [{"month": keys.last_part(item.key), "usd": usd(item.total)}]}
+    if item.key == keys.connections_in(item.key.partition):
+        connections = (find(ports, Connection, name) for name in names_listed(item))
+        return {"connections": [each.public() for each in connections if each]}
+    return None
