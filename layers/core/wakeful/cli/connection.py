@@ -1,0 +1,95 @@
+"""Which server a command calls, with which key, and as whom."""
+
+import ipaddress
+import os
+import re
+import warnings
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from wakeful.client.identity import TOKEN_PREFIX, Speaker, checked_url
+from wakeful.local.folder import default_folder
+from wakeful.local.hostkey import KEY_FILE, KEY_VARIABLE
+
+DEFAULT_URL = "http://127.0.0.1:8787"
+DEFAULT_PRINCIPAL = "me"
+URL_FILE = "url"
+KEY_VARIABLES = ("WAKEFUL_KEY", KEY_VARIABLE)
+
+
+class NoConnection(Exception):
+    """The environment names no usable server and key. The message says what to set."""
+
+
+@dataclass(frozen=True, slots=True)
+class Connection:
+    url: str
+    key: str = field(repr=False)
+    speaker: Speaker = field(default_factory=Speaker)
+    # The data folder, if that is where the key is.
+    folder: Path | None = None
+
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.key}", **self.speaker.headers()}
+
+
+def from_environment() -> Connection:
+    """Raises `NoConnection`."""
+    folder = default_folder()
+    try:
+        url = checked_url(_variable("WAKEFUL_URL") or _read(folder / URL_FILE) or DEFAULT_URL)
+    except ValueError as error:
+        raise NoConnection(f"WAKEFUL_URL: {error}") from None
+    stated = next(filter(None, map(_variable, KEY_VARIABLES)), None)
+    key = stated or _local_key(folder, url)
+    if not re.fullmatch(r"[!-~]+", key):
+        raise NoConnection("WAKEFUL_KEY: a key is ASCII without spaces. Check that it was copied whole.")
+    principal = None if key.startswith(TOKEN_PREFIX) else _variable("WAKEFUL_PRINCIPAL") or DEFAULT_PRINCIPAL
+    speaker = Speaker(principal, timezone=machine_zone(), run_id=_variable("WAKEFUL_RUN"))
+    return Connection(url, key, speaker, None if stated else folder)
+
+
+def machine_zone() -> str | None:
+    """None where the zone has no IANA name, as with TZ=CET-1CEST. The person's own zone then holds."""
+    import tzlocal
+
+    with warnings.catch_warnings(action="ignore"), suppress(LookupError, ValueError, OSError):
+        name = tzlocal.get_localzone_name()
+        return name if name and ("/" in name or name in ("UTC", "GMT")) else None
+    return None
+
+
+def _variable(name: str) -> str | None:
+    return os.environ.get(name, "").strip() or None
+
+
+def _read(path: Path) -> str | None:
+    try:
+        return path.read_text("ascii", errors="replace").strip()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise NoConnection(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def _local_key(folder: Path, url: str) -> str:
+    if not _is_loopback(urlsplit(url).hostname or ""):
+        raise NoConnection(
+            f"WAKEFUL_KEY: set it to a key or token of {url}. The key in {folder} stays on this machine."
+        )
+    key = _read(folder / KEY_FILE)
+    if not key:
+        raise NoConnection(
+            f"There is no key in {folder}. Start a server with `wakeful serve`. For one that runs already,"
+            " set WAKEFUL_DATA to its data folder, or set WAKEFUL_URL and WAKEFUL_KEY."
+        )
+    return key
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
