@@ -12,7 +12,11 @@ OVER_BUDGET = "over_budget"
 
 
 def budget_of(task: Task, facts: Facts) -> Budget | None:
-    return task.options.budget
+    own = task.options.budget
+    if facts.target is None or facts.target.kind != "agent":
+        return own
+    # Here Wakeful itself spends the money, so a limit that the task leaves out is the deployment's.
+    return facts.settings.default_budget.under(own) if own else facts.settings.default_budget
 
 
 def spent_this_month(task: Task, month: str) -> int:

@@ -91,7 +91,7 @@ def edited(old: Options, spec: TaskSpec, clear: Sequence[str]) -> Options:
     # Within these too, what is omitted stays: naming one limit must not lift another.
     for name in ("budget", "may"):
         if name in given and (kept := getattr(old, name)) is not None:
-            given[name] = kept.evolve(**{field: value for field, value in given[name] if value is not None})
+            given[name] = kept.under(given[name])
     return old.evolve(**(cleared | given))
 
 

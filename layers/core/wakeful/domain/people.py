@@ -25,9 +25,6 @@ class Preferences(Input):
     formality: Annotated[str, trimmed(64)] | None = None
     custom_instructions: Annotated[str, trimmed(2000)] | None = None
 
-    def under(self, other: "Preferences") -> "Preferences":
-        return self.evolve(**{name: value for name, value in other if value is not None})
-
 
 class Profile(Input):
     name: Annotated[str, trimmed(120)] | None = None

@@ -7,6 +7,7 @@ from pydantic import Field
 from wakeful.domain.fields import NUMBER, Name, Zone
 from wakeful.domain.permissions import Permissions
 from wakeful.domain.schedule import Limits
+from wakeful.domain.spec import Budget
 from wakeful.domain.values import Input
 
 
@@ -17,6 +18,7 @@ class Settings(Input):
     max_ahead_days: Annotated[int, Field(ge=1, le=36_600), NUMBER] = 366
     max_manual_runs_per_hour: Annotated[int, Field(ge=1, le=100_000), NUMBER] = 30
     usd_per_person_per_month: Annotated[float, Field(ge=0, le=1_000_000), NUMBER] | None = None
+    default_budget: Budget = Budget.model_construct(usd_per_run=1.0, usd_per_month=20.0)
     timezone: Zone | None = None
     permissions: Permissions | None = None
     paused: bool = False

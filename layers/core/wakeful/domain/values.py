@@ -24,6 +24,10 @@ class Value(BaseModel):
     def evolve(self, **fields: Any) -> Self:
         return self.model_copy(update=fields)
 
+    def under(self, other: Self) -> Self:
+        """With each field that `other` states in place of its own."""
+        return self.evolve(**{name: value for name, value in other if value is not None})
+
     def as_json(self) -> Json:
         return self.model_dump(mode="json")
 

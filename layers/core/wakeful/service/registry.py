@@ -91,6 +91,12 @@ def checked(
         sender = ports.senders.get(new.kind)
         if isinstance(sender, ChecksAddresses) and (problem := sender.problem_with(new.url)):
             raise invalid("url", f"{problem}.")
+    if isinstance(new, Target) and new.kind == "agent" and new.kind not in ports.senders:
+        raise invalid(
+            "kind",
+            "the built-in agent is off. Install Wakeful with the extra `agent`, "
+            "or on AWS deploy with EnableAgent=true.",
+        )
     if isinstance(new, Template) and new.schedule is not None:
         resolve(new.schedule, None, catalog_of(ports, ()).settings.limits, ports.clock.now())
     return item, old, new

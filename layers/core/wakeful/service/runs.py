@@ -78,11 +78,13 @@ def _send(ports: Ports, loaded: Loaded, claim: Change, seconds_left: float) -> A
         raise OutOfTime
     # All that can fail is done before the claim, which would otherwise be left to its lease.
     payload = compact(describe_run(ports, loaded, claim, ports.base_url)).encode()
-    sender = ports.senders[target.kind]
+    sender = ports.senders.get(target.kind)
 
     claimed = commit(ports, loaded, claim)
     note_claim(ports, claimed)
-    reply: Reply | NoReply = sender.send(target.endpoint(facts.now), message_id(claim.task), payload)
+    reply: Reply | NoReply = NoReply(f"Targets of kind {target.kind} are switched off here.", False)
+    if sender is not None:
+        reply = sender.send(target.endpoint(facts.now), message_id(claim.task), payload)
     return _settled(ports, claimed, lambda task, facts: settle(task, facts, run, reply))
 
 
