@@ -73,6 +73,9 @@ class Route:
     run: Callable[[Call], Json | Response]
     body: type[BaseModel] | None = field(default=None, kw_only=True)
     query: type[BaseModel] | None = field(default=None, kw_only=True)
+    # For /openapi.json. A name in `api.answers`, which only that route imports, or else the media type of an
+    # answer that is not JSON, such as "text/html".
+    answer: str | None = field(default=None, kw_only=True)
 
 
 class Router:

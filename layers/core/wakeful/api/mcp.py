@@ -1,0 +1,177 @@
+"""MCP over Streamable HTTP. It keeps no session and opens no stream: each POST gets its answer as JSON."""
+
+import re
+
+from wakeful.api.http import Request, Response, json_response, refusal_json
+from wakeful.api.mcp_wire import (
+    HANDSHAKE,
+    META,
+    PER_REQUEST,
+    VERSION_HEADER,
+    WITH_BATCHES,
+    Fault,
+    error_for,
+    from_header,
+    id_of,
+    meta_of,
+    mirrored,
+)
+from wakeful.api.routing import Call
+from wakeful.api.schemas_by_provider import tools_for
+from wakeful.api.tools import call_tool, find_tool
+from wakeful.domain.errors import Refusal, shown
+from wakeful.domain.instants import iso
+from wakeful.domain.text import compact, read_json
+from wakeful.domain.values import Json
+from wakeful.service.registry import whole_catalog
+from wakeful.version import VERSION
+
+INSTRUCTIONS = (
+    "Wakeful does work later: reminders, routines and follow-ups, once or recurring. "
+    "To schedule something, call preview_task, show the person its schedule, next runs and warnings, "
+    "and call create_task with the same arguments once they agree. "
+    "Write the intent so that it stands alone: the run will not see this conversation. "
+    "Every answer has the current time in `now`, and a refusal says what to change. "
+    "Results and requests for approval wait in read_inbox. Pass on only the person's own answer to a request."
+)
+# A batch is one request, and has to end within one request's time.
+MAX_BATCH = 20
+# The list follows what the host registers, which may itself take this long to reach every function.
+LIST_TTL_MS = 30_000
+
+_SERVER = {"name": "wakeful", "title": "Wakeful", "version": VERSION}
+_OFFERED = {"capabilities": {"tools": {"listChanged": False}}, "instructions": INSTRUCTIONS}
+_REVISIONS = [*PER_REQUEST, *HANDSHAKE]
+_LOOPBACK = re.compile(r"https?://(localhost|127\.0\.0\.1|\[::1\])(:[0-9]+)?")
+
+
+class _Rejected(Exception):
+    def __init__(self, status: int, fault: Fault, text: str, data: object = None) -> None:
+        self.status, self.fault, self.text, self.data = status, fault, text, data
+
+
+def post(call: Call) -> Response:
+    _check_origin(call.request)
+    try:
+        body = read_json(call.request.body)
+    except Refusal as refusal:
+        return json_response(400, error_for(None, Fault.PARSE, refusal.message))
+    status, answer = _batch(call, body) if isinstance(body, list) else _answer(call, body)
+    return json_response(status, answer) if answer else Response(202)
+
+
+def not_allowed(call: Call) -> Response:
+    refusal = Refusal("invalid", "/mcp takes POST only: it keeps no session and opens no stream.")
+    return json_response(405, refusal_json(refusal, call.ports.clock.now()), {"Allow": "POST"})
+
+
+def _check_origin(request: Request) -> None:
+    origin = request.headers.get("origin")
+    if origin is None or _LOOPBACK.fullmatch(origin):
+        return
+    # Over plain HTTP, a page whose name was rebound to this machine would look like this server's own.
+    if not (origin.startswith("https://") and f"{request.base_url}/".startswith(f"{origin}/")):
+        raise Refusal("forbidden", f"Origin: pages of {shown(origin)} may not call /mcp.")
+
+
+def _batch(call: Call, messages: list[object]) -> tuple[int, object]:
+    if call.request.headers.get(VERSION_HEADER, WITH_BATCHES[0]) not in WITH_BATCHES:
+        return 400, error_for(
+            None, Fault.REQUEST, "This revision has no batches. Send one message a request."
+        )
+    if not 1 <= len(messages) <= MAX_BATCH:
+        return 400, error_for(None, Fault.REQUEST, f"A batch holds 1 to {MAX_BATCH} messages.")
+    return 200, [answer for message in messages if (answer := _answer(call, message)[1])]
+
+
+def _answer(call: Call, message: object) -> tuple[int, Json | None]:
+    try:
+        if not isinstance(message, dict) or message.get("jsonrpc") != "2.0":
+            raise _Rejected(400, Fault.REQUEST, 'A message is a JSON object with "jsonrpc": "2.0".')
+        if "method" not in message and ("result" in message or "error" in message):
+            return 202, None
+        if not isinstance(message.get("method"), str) or ("id" in message and id_of(message) is None):
+            raise _Rejected(
+                400, Fault.REQUEST, "A request needs a method, and a string or integer as its id."
+            )
+        per_request = _revision(call.request, message) in PER_REQUEST
+        # No notification calls for anything here: a call has ended before its cancellation is read.
+        if "id" not in message:
+            return 202, None
+        if per_request:
+            _check_envelope(call.request, message)
+        result = _result(call, message, per_request)
+    except _Rejected as rejected:
+        return rejected.status, error_for(message, rejected.fault, rejected.text, rejected.data)
+    if per_request:
+        result |= {"resultType": "complete", "_meta": {f"{META}serverInfo": _SERVER}}
+    return 200, {"jsonrpc": "2.0", "id": message["id"], "result": result}
+
+
+def _revision(request: Request, message: Json) -> str:
+    stated, header = mirrored(message).get(VERSION_HEADER), request.headers.get(VERSION_HEADER)
+    if stated is not None and "id" in message and from_header(header or "") != stated:
+        raise _Rejected(400, Fault.HEADERS, f"The header {VERSION_HEADER} must repeat the version in _meta.")
+    if stated is None and message["method"] == "initialize":
+        return HANDSHAKE[0]
+    revision = stated or header or WITH_BATCHES[0]
+    if revision not in _REVISIONS:
+        data = {"supported": _REVISIONS, "requested": revision[:80]}
+        raise _Rejected(400, Fault.VERSION, "This protocol version is not supported.", data)
+    return revision
+
+
+def _check_envelope(request: Request, message: Json) -> None:
+    for name, kind in (("protocolVersion", str), ("clientCapabilities", dict)):
+        if not isinstance(meta_of(message).get(META + name), kind):
+            raise _Rejected(400, Fault.PARAMS, f"params._meta needs {META}{name}.")
+    for header, value in mirrored(message).items():
+        if from_header(request.headers.get(header, "")) != value:
+            raise _Rejected(
+                400, Fault.HEADERS, f"The header {header} must be {shown(value)}, as in the body."
+            )
+
+
+def _result(call: Call, message: Json, per_request: bool) -> Json:
+    params = {} if message.get("params") is None else message["params"]
+    if not isinstance(params, dict):
+        raise _Rejected(400, Fault.REQUEST, "params must be a JSON object.")
+    caching = {"ttlMs": LIST_TTL_MS, "cacheScope": "private"} if per_request else {}
+    match message["method"], per_request:
+        case "tools/call", _:
+            return _call(call, params)
+        case "tools/list", _:
+            if params.get("cursor"):
+                raise _Rejected(200, Fault.PARAMS, "The list of tools has one page. Leave cursor out.")
+            return {"tools": tools_for("mcp", whole_catalog(call.ports)), **caching}
+        case "server/discover", True:
+            return {"supportedVersions": _REVISIONS, **_OFFERED, **caching}
+        case "initialize", False:
+            asked = params.get("protocolVersion")
+            agreed = asked if asked in HANDSHAKE else HANDSHAKE[0]
+            return {"protocolVersion": agreed, "serverInfo": _SERVER, **_OFFERED}
+        case "ping", False:
+            return {}
+    # To a client of the older revisions, a 404 would mean that its session has ended.
+    status = 404 if per_request else 200
+    raise _Rejected(
+        status, Fault.METHOD, f"There is no method {shown(message['method'])}. Wakeful has tools only."
+    )
+
+
+def _call(call: Call, params: Json) -> Json:
+    try:
+        tool = find_tool(str(params.get("name", "")))
+    except Refusal as refusal:
+        raise _Rejected(200, Fault.PARAMS, refusal.message) from None
+    try:
+        # In their envelope, arguments may also be null, or JSON in a string.
+        done = call_tool(call.ports, call.caller, tool, {"arguments": params.get("arguments")})
+        answer = {"ok": True, "now": iso(call.ports.clock.now()), **done}
+    except Refusal as refusal:
+        answer = refusal_json(refusal, call.ports.clock.now())
+    return {
+        "content": [{"type": "text", "text": compact(answer)}],
+        "structuredContent": answer,
+        "isError": not answer["ok"],
+    }

@@ -1,0 +1,129 @@
+"""The tools as a model is shown them: plain JSON Schema, with only what this deployment can use."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal
+
+from pydantic.alias_generators import to_camel
+
+from wakeful.api.tools import TOOLS, Tool
+from wakeful.domain.drafts import Catalog
+from wakeful.domain.spec import LABELS, CreateTask, TaskSpec
+from wakeful.domain.targets import Target
+from wakeful.domain.values import Json
+
+ToolSet = Literal["full", "core"]
+CORE = ("preview_task", "create_task", "list_my_tasks", "update_task", "cancel_task", "resolve_task_approval")
+
+# The collection that must have a member for an option to be of use.
+_NEEDS = {
+    "target": "targets",
+    "modelTier": "targets",
+    "maxSteps": "targets",
+    "notifiers": "notifiers",
+    "precheck": "prechecks",
+    "template": "templates",
+    "connectors": "connections",
+    "skills": "skills",
+}
+# For fields whose name is not enough, where the model has no description of its own.
+_HINTS = {
+    "dedicatedRoom": "Results in a room of their own.",
+    "busyPolicy": "If the conversation is in use.",
+    "maxLateSeconds": "How late a run may still start.",
+    "notifiers": "Where results are pushed.",
+    "requestId": "Unique. Reuse only to retry.",
+    "count": "How many next runs.",
+    "cursor": "From the page before.",
+}
+# Lengths and patterns are left to refusals: they are rarely met, and paid for on every turn.
+_KEPT = ("type", "enum", "description", "required")
+_BOUNDS = ("minimum", "maximum")
+# A higher bound guards the store, and tells a model nothing.
+_MAX_TELLING_BOUND = 1000
+_DESCRIBED_IN = "create_task"
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    tool: Tool[Any]
+    description: str
+    schema: Json
+
+
+def offers(catalog: Catalog, tool_set: ToolSet = "full") -> list[Offer]:
+    collections = {thing.collection for thing in catalog.things.values()}
+    hidden = {to_camel(label) for label in LABELS}
+    hidden |= {option for option, collection in _NEEDS.items() if collection not in collections}
+    if not any(target.handlers for target in catalog.all(Target)):
+        hidden |= {"handler", "args"}
+    return [_offer(tool, hidden) for tool in TOOLS.values() if tool_set == "full" or tool.name in CORE]
+
+
+def _offer(tool: Tool[Any], hidden: set[str]) -> Offer:
+    schema, description = _without(_schema_of(tool.name), hidden), tool.description
+    if issubclass(tool.arguments, CreateTask) and "template" in hidden:
+        schema["required"] = ["title", *(["intent"] if "handler" in hidden else []), "schedule"]
+    if issubclass(tool.arguments, TaskSpec) and tool.name != _DESCRIBED_IN:
+        # Three tools take a task's arguments, and one describes them. The other two need no receipt.
+        shared = _schema_of(_DESCRIBED_IN)["properties"]
+        schema["properties"] = {
+            name: _bare(each) if name in shared else each
+            for name, each in schema["properties"].items()
+            if name != "requestId"
+        }
+        description += f" Arguments as in {_DESCRIBED_IN}."
+    return Offer(tool, description, schema)
+
+
+@cache
+def _schema_of(name: str) -> Json:
+    """Shared between calls, so never changed in place."""
+    schema = TOOLS[name].arguments.model_json_schema()
+    plain: Json = {"properties": {}} | _plain(schema, schema.get("$defs", {}))
+    return {key: plain[key] for key in ("type", "properties", "required") if key in plain}
+
+
+def _plain(node: Json, definitions: Mapping[str, Json], name: str = "") -> Json:
+    """Without references and unions, which some providers refuse. Of a union the first type is offered."""
+    outer = {key: value for key, value in node.items() if key not in ("$ref", "anyOf")}
+    if "anyOf" in node:
+        first = next(each for each in node["anyOf"] if each.get("type") != "null")
+        return _plain(first | outer, definitions, name)
+    if "$ref" in node:
+        # A class's docstring is written for programmers.
+        inner = definitions[node["$ref"].rpartition("/")[2]] | {"description": ""}
+        return _plain(inner | outer, definitions, name)
+
+    plain = {key: node[key] for key in _KEPT if node.get(key)}
+    plain |= {key: node[key] for key in _BOUNDS if 1 < node.get(key, 0) <= _MAX_TELLING_BOUND}
+    words = [node.get("description") or _HINTS.get(name)]
+    if isinstance(default := node.get("default"), int):
+        words.append(f"Default {str(default).lower()}.")
+    if any(words):
+        plain["description"] = " ".join(filter(None, words))
+    if "items" in node:
+        plain["items"] = _plain(node["items"], definitions)
+    if "properties" in node:
+        plain["properties"] = {
+            key: _plain(each, definitions, key) for key, each in node["properties"].items()
+        }
+    for values in (node.get("additionalProperties"), *node.get("patternProperties", {}).values()):
+        if isinstance(values, dict):
+            plain["additionalProperties"] = _plain(values, definitions)
+    return plain
+
+
+def _without(schema: Json, hidden: set[str]) -> Json:
+    properties = {name: each for name, each in schema["properties"].items() if name not in hidden}
+    if "may" in properties:
+        properties["may"] = _without(properties["may"], hidden)
+    return schema | {"properties": properties}
+
+
+def _bare(schema: Json) -> Json:
+    bare = {key: value for key, value in schema.items() if key not in ("description", *_BOUNDS)}
+    if "properties" in bare:
+        bare["properties"] = {name: _bare(each) for name, each in bare["properties"].items()}
+    return bare
