@@ -8,11 +8,10 @@ from wakeful.domain.instants import iso
 from wakeful.domain.schedule import Limits, ScheduleInput, as_input, resolve, upcoming
 
 CASES = json.loads((Path(__file__).parents[2] / "cases" / "calendar.json").read_text())["cases"]
-CRON_CASES = [case for case in CASES if case["schedule"]["kind"] == "cron"]
 LIMITS = Limits(min_interval_seconds=60, max_ahead_days=366, timezone=None)
 
 
-@pytest.mark.parametrize("case", CRON_CASES, ids=lambda case: case["id"])
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
 def test_the_first_five_slots(case):
     now = datetime.fromisoformat(case["after"])
 

@@ -25,10 +25,10 @@ STORED = TypeAdapter(Schedule)
     [
         ({}, "kind", '"interval" with everySeconds'),
         ({"kind": "cron"}, "cron", "is needed"),
-        ({"kind": "rrule", "rrule": "FREQ=DAILY"}, "kind", '"rrule" is not supported'),
-        ({"text": "every day"}, "kind", '"phrase" is not supported'),
+        ({"kind": "rrule", "text": "daily"}, "rrule", "is needed"),
+        ({"kind": "phrase", "rrule": "FREQ=DAILY"}, "text", "is needed"),
         ({"kind": "manual", "cron": "0 9 * * *"}, "cron", 'does not belong to kind "manual"'),
-        (DAILY | {"skipHolidays": "US"}, "skipHolidays", "not supported"),
+        (DAILY | {"skipHolidays": "Germany"}, "skipHolidays", "Did you mean DE?"),
         (DAILY | {"at": "2027-04-01T09:00"}, "at", 'does not belong to kind "cron"'),
         ({"delay": "2h", "endAt": "2027-04-01"}, "endAt", 'does not belong to kind "delay"'),
         ({"at": "2027-03-10T09:58:59Z"}, "at", "It is now 2027-03-10T10:00:00Z (2027-03-10T11:00:00+01:00"),

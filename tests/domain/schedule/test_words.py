@@ -36,13 +36,13 @@ def test_cron_in_words(resolved, cron, words):
         ({"at": "2027-04-01T08:00"}, "once on 2027-04-01 at 08:00 Europe/Berlin"),
         ({"delay": 90}, "once on 2027-03-10 at 11:01:30 Europe/Berlin"),
         ({"at": "2027-10-31T01:30Z"}, "once on 2027-10-31 at 02:30+01:00 Europe/Berlin"),
-        ({"everySeconds": 7200}, "every 2 hours"),
-        ({"everySeconds": 86_400}, "every 24 hours"),
-        ({"everySeconds": 5400}, "every 90 minutes"),
-        ({"everySeconds": 61}, "every 61 seconds"),
+        ({"everySeconds": 7200}, "every 2 hours, from 2027-03-10 at 13:00 Europe/Berlin"),
+        ({"everySeconds": 86_400}, "every 24 hours, from 2027-03-11 at 11:00 Europe/Berlin"),
+        ({"everySeconds": 5400}, "every 90 minutes, from 2027-03-10 at 12:30 Europe/Berlin"),
+        ({"everySeconds": 61}, "every 61 seconds, from 2027-03-10 at 11:01:01 Europe/Berlin"),
         (
             {"everySeconds": 60, "endAt": "2027-04-01T08:00"},
-            "every minute, until 2027-04-01 at 08:00 Europe/Berlin",
+            "every minute, from 2027-03-10 at 11:01, until 2027-04-01 at 08:00 Europe/Berlin",
         ),
         (
             {"cron": "0 9 * * *", "startAt": "2027-04-01", "skipDates": ["2027-05-02", "2027-05-01"]},

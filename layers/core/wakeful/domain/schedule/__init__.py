@@ -8,6 +8,7 @@ from wakeful.domain.schedule.manual import Manual
 from wakeful.domain.schedule.once import Once
 from wakeful.domain.schedule.parsing import parse_delay, parse_instant
 from wakeful.domain.schedule.resolving import Resolved, resolve, same_schedule
+from wakeful.domain.schedule.rrule import RRule
 from wakeful.domain.schedule.slots import Passed, next_slot, passed, upcoming
 from wakeful.domain.schedule.zones import find_zone, local_iso, zone_info
 
@@ -18,6 +19,7 @@ __all__ = [
     "Manual",
     "Once",
     "Passed",
+    "RRule",
     "Resolved",
     "Schedule",
     "ScheduleInput",

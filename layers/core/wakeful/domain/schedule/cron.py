@@ -11,13 +11,9 @@ from wakeful.domain.schedule.cron_days import dates_after
 from wakeful.domain.schedule.cron_syntax import FIELD, Expression, parse_cron
 from wakeful.domain.schedule.cron_words import cron_in_words
 from wakeful.domain.schedule.given import Limits, Reading, ScheduleInput
-from wakeful.domain.schedule.recurring import Recurring, read_bounds
-from wakeful.domain.schedule.wall_clock import DAY, DAY_SECONDS, Batch, daily_batches, local_date
+from wakeful.domain.schedule.recurring import MAX_DATES_COMPARED, Recurring, read_bounds
+from wakeful.domain.schedule.wall_clock import DAY, DAY_SECONDS, Batch, local_date, wall_batches
 from wakeful.domain.values import Json
-
-# How many matching dates are searched for a close pair. For a monthly job that is the calendar's
-# whole cycle of 28 years.
-MAX_DATES_COMPARED = 340
 
 
 class Cron(Recurring):
@@ -28,7 +24,7 @@ class Cron(Recurring):
         expression = parse_cron(self.cron)
         # From yesterday, whose last slots a clock change may have moved past midnight.
         dates = dates_after(expression.days, local_date(after, self.timezone) - 2 * DAY)
-        return daily_batches(dates, expression.times, self.timezone, fixed=expression.fixed)
+        return wall_batches(((day, expression.times) for day in dates), self.timezone, fixed=expression.fixed)
 
     def in_words(self) -> str:
         return f"{cron_in_words(parse_cron(self.cron))}{self.bounds_in_words()} {self.timezone}"
@@ -58,13 +54,13 @@ class Cron(Recurring):
             )
 
 
-def read_cron(given: ScheduleInput, reading: Reading) -> Cron:
+def read_cron(given: ScheduleInput, reading: Reading, *, warn: bool = True) -> Cron:
     assert given.cron is not None
     bounds = read_bounds(given, reading)
     expression = parse_cron(given.cron)
     reading.zone_matters = True
     # Whoever writes @yearly means it.
-    if not given.cron.startswith("@"):
+    if warn and not given.cron.startswith("@"):
         reading.warnings.extend(f"{FIELD}: {warning}" for warning in _warnings(expression))
     return Cron(kind="cron", cron=expression.text, **bounds)
 

@@ -1,12 +1,17 @@
 """A cron expression in words. Where words would lose something, the expression itself is shown."""
 
 from wakeful.domain.schedule.cron_syntax import HOUR, LAST_DAY, MINUTE, Days, Expression, Unit
-from wakeful.domain.schedule.words import MONTHS, WEEKDAYS, every, listed, ordinal, time_of_day
+from wakeful.domain.schedule.words import (
+    COUNTS,
+    MAX_LISTED,
+    MONTHS,
+    WEEKDAYS,
+    every,
+    listed,
+    ordinal,
+    time_of_day,
+)
 
-# A longer list is harder to read than the expression.
-MAX_LISTED = 12
-
-_COUNTS = ("first", "second", "third", "fourth", "fifth")
 _EVERY_DAY = "every day"
 
 
@@ -24,7 +29,7 @@ def _days(days: Days) -> str | None:
     if days.any_day_of_month and not days.nth:
         return _weekdays(days) + ("" if days.any_month else f" in {months}")
     if days.any_day_of_month and not days.weekdays:
-        which = listed(f"the {_COUNTS[count - 1]} {WEEKDAYS[weekday]}" for weekday, count in days.nth)
+        which = listed(f"the {COUNTS[count - 1]} {WEEKDAYS[weekday]}" for weekday, count in days.nth)
     elif days.any_weekday and len(days.of_month) <= MAX_LISTED:
         which = listed("the last day" if day == LAST_DAY else f"the {ordinal(day)}" for day in days.of_month)
     else:

@@ -7,10 +7,10 @@ from typing import Literal, TypeVar
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from wakeful.domain.errors import Refusal, combined
+from wakeful.domain.errors import Refusal, combined, invalid
 from wakeful.domain.instants import iso
 from wakeful.domain.schedule.parsing import placed
-from wakeful.domain.schedule.zones import local_iso
+from wakeful.domain.schedule.zones import find_zone, local_iso
 from wakeful.domain.values import Input
 
 T = TypeVar("T")
@@ -61,7 +61,9 @@ class Reading:
 
     zone: str
     now: datetime
+    zone_is_named: bool = False
     zone_matters: bool = False
+    start_is_default: bool = False
     warnings: list[str] = field(default_factory=list)
     faults: list[Refusal] = field(default_factory=list)
 
@@ -75,6 +77,13 @@ class Reading:
     def raise_faults(self) -> None:
         if self.faults:
             raise combined(self.faults)
+
+    def name_zone(self, name: str, field: str) -> None:
+        """Takes the zone from within a rule or a phrase."""
+        zone = find_zone(name, field)
+        if self.zone_is_named and zone != self.zone and not self.faults:
+            raise invalid(field, f"names {zone}, but timezone is {self.zone}. Keep one of them.")
+        self.zone, self.zone_is_named = zone, True
 
     def place(self, written: datetime, field: str) -> datetime:
         self.zone_matters |= written.tzinfo is None

@@ -23,9 +23,7 @@ class Interval(Recurring):
         yield range(epoch(self.start_at), epoch(LATEST) + 1, self.every_seconds)
 
     def in_words(self) -> str:
-        # Every interval has a start, mostly one that nobody chose. The next run tells the phase.
-        bounds = self.bounds_in_words(with_start=False)
-        return every(self.every_seconds) + (f"{bounds} {self.timezone}" if bounds else "")
+        return f"{every(self.every_seconds)}{self.bounds_in_words()} {self.timezone}"
 
     def as_input(self) -> Json:
         return {"kind": self.kind, "everySeconds": self.every_seconds, **self.bounds_as_input()}
@@ -51,6 +49,7 @@ def read_interval(given: ScheduleInput, reading: Reading) -> Interval:
         raise invalid(
             "schedule.everySeconds", "must be more than 0 and at most 100 years, such as 3600 for hourly."
         )
+    reading.start_is_default = bounds["start_at"] is None
     return Interval(
         kind="interval",
         every_seconds=given.every_seconds,
@@ -58,4 +57,5 @@ def read_interval(given: ScheduleInput, reading: Reading) -> Interval:
         start_at=bounds["start_at"] or reading.now + seconds(given.every_seconds),
         end_at=bounds["end_at"],
         skip_dates=bounds["skip_dates"],
+        skip_holidays=bounds["skip_holidays"],
     )

@@ -12,14 +12,15 @@ from wakeful.domain.schedule.interval import Interval, read_interval
 from wakeful.domain.schedule.manual import Manual, read_manual
 from wakeful.domain.schedule.once import Once, read_delay, read_once
 from wakeful.domain.schedule.recurring import BOUND_FIELDS
+from wakeful.domain.schedule.rrule import RRule, read_rrule
 from wakeful.domain.values import Json
 
-Schedule = Annotated[Cron | Once | Interval | Manual, Field(discriminator="kind")]
+Schedule = Annotated[Cron | Once | Interval | RRule | Manual, Field(discriminator="kind")]
 
 
 @dataclass(frozen=True)
 class Kind:
-    """How one kind of input is read. It needs `field`, if it has one, and may have `options` and a timezone."""
+    """How one kind is read. It needs `field`, if it has one, and may have `options` and a timezone."""
 
     field: str | None
     example: str
@@ -27,11 +28,20 @@ class Kind:
     options: tuple[str, ...] = ()
 
 
+def _read_phrase(given: ScheduleInput, reading: Reading) -> Schedule:
+    # The lexicon and its patterns stay off the path of a wake, which never reads a phrase.
+    from wakeful.domain.schedule.phrase.reading import read_words
+
+    return read_words(given, reading)
+
+
 KINDS: dict[KindName, Kind] = {
     "cron": Kind("cron", '"0 8 * * 1-5"', read_cron, BOUND_FIELDS),
     "once": Kind("at", '"2027-03-01T08:00"', read_once),
     "delay": Kind("delay", '"20m"', read_delay),
     "interval": Kind("every_seconds", "3600", read_interval, BOUND_FIELDS),
+    "rrule": Kind("rrule", '"FREQ=WEEKLY;INTERVAL=2;BYDAY=TU;BYHOUR=9"', read_rrule, BOUND_FIELDS),
+    "phrase": Kind("text", '"every Monday at 9"', _read_phrase, BOUND_FIELDS),
     "manual": Kind(None, "", read_manual),
 }
 
@@ -46,7 +56,7 @@ def as_input(schedule: Schedule) -> Json:
 
 
 def likeness(schedule: Schedule) -> str:
-    """Equal for schedules that a person would call the same. An interval's phase is left out."""
+    """Equal for schedules that a person would call the same. An interval's or rule's phase is left out."""
     return schedule.likeness()
 
 

@@ -55,7 +55,7 @@ def read_once(given: ScheduleInput, reading: Reading) -> Once:
     assert given.at is not None
     written = parse_time(given.at, "schedule.at")
     at = reading.place(written, "schedule.at")
-    if surprise := _surprise(written, at, reading.zone, zone_is_named=given.timezone is not None):
+    if surprise := _surprise(written, at, reading.zone, zone_is_named=reading.zone_is_named):
         reading.warnings.append(f"schedule.at: {surprise} It runs at {local_iso(at, reading.zone)}.")
     return Once(kind="once", at=at, timezone=reading.zone)
 

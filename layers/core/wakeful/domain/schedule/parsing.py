@@ -2,7 +2,7 @@
 
 import math
 import re
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time
 from fractions import Fraction
 
 from wakeful.domain.errors import invalid, shown
@@ -72,6 +72,11 @@ def parse_time(text: str, field: str) -> datetime:
         raise invalid(field, f"{shown(text)} does not exist: {error}.") from None
     _check_year(written.year, field)
     return written.replace(microsecond=0)
+
+
+def parse_start(text: str, field: str) -> datetime:
+    """As `parse_time`, but a bare date is the start of that day."""
+    return datetime.combine(parse_date(text, field), time()) if is_date(text) else parse_time(text, field)
 
 
 def placed(written: datetime, zone: str, field: str) -> datetime:

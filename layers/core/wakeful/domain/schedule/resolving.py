@@ -1,9 +1,10 @@
 """From what a caller gave to a stored schedule, with its warnings or all of its faults."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from datetime import datetime
 
-from pydantic.alias_generators import to_camel
+from pydantic.alias_generators import to_camel, to_snake
 
 from wakeful.domain.errors import Refusal, combined, invalid
 from wakeful.domain.instants import iso
@@ -13,6 +14,7 @@ from wakeful.domain.schedule.interval import Interval
 from wakeful.domain.schedule.kinds import KINDS, Kind, Schedule
 from wakeful.domain.schedule.manual import Manual
 from wakeful.domain.schedule.once import Once
+from wakeful.domain.schedule.rrule import RRule
 from wakeful.domain.schedule.slots import next_slot
 from wakeful.domain.schedule.wall_clock import EARLIEST
 from wakeful.domain.schedule.words import listed
@@ -22,7 +24,6 @@ _NO_ZONE = (
     "schedule.timezone: no time zone is known, so times are in UTC. "
     'If the person is elsewhere, give their timezone, such as "Europe/Berlin".'
 )
-_FIELDS_TO_COME: dict[str, KindName] = {"rrule": "rrule", "text": "phrase"}
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,34 @@ class Resolved:
 
 def resolve(given: ScheduleInput, zone: str | None, limits: Limits, now: datetime) -> Resolved:
     """`zone` is the header's or the person's."""
+    try:
+        resolved = _resolve(given, zone, limits, now)
+    except Refusal as refusal:
+        problems = [_at_given_field(problem, given) for problem in refusal.problems]
+        raise Refusal(refusal.code, " ".join(problems), problems=problems) from None
+    return replace(resolved, warnings=tuple(_at_given_field(each, given) for each in resolved.warnings))
+
+
+def _at_given_field(message: str, given: ScheduleInput) -> str:
+    """A phrase is read as another kind, and UNTIL as endAt. A message must name a field that was sent."""
+    source = "text" if given.text else "rrule" if given.rrule else None
+    named = re.match(r"schedule\.(\w+):", message)
+    if (
+        not source
+        or not named
+        or named[1] in ("kind", "timezone")
+        or given.kind not in (None, "phrase", "rrule")
+    ):
+        return message
+    if (
+        named[1] in ("text", KINDS[given.kind or "phrase"].field)
+        or getattr(given, to_snake(named[1])) is not None
+    ):
+        return message
+    return f"schedule.{source}:{message[named.end() :]}"
+
+
+def _resolve(given: ScheduleInput, zone: str | None, limits: Limits, now: datetime) -> Resolved:
     default_zone = zone or limits.timezone
     reading = _reading(given, default_zone or "UTC", now)
     zone_is_known = not reading.faults
@@ -48,7 +77,7 @@ def resolve(given: ScheduleInput, zone: str | None, limits: Limits, now: datetim
         reading.faults.append(_no_future_slot(schedule, field, reading))
     reading.raise_faults()
 
-    if reading.zone_matters and not (given.timezone or default_zone):
+    if reading.zone_matters and not (reading.zone_is_named or default_zone):
         reading.warnings.append(_NO_ZONE)
     return Resolved(schedule, first_slot, tuple(reading.warnings))
 
@@ -57,22 +86,25 @@ def same_schedule(given: ScheduleInput, schedule: Schedule, zone: str | None) ->
     """Whether `given` would leave `schedule` as it is, even one that `resolve` would refuse by now."""
     if given.delay is not None:
         return False
-    # No time is needed: the one thing that it decides, an interval's default start, is not compared.
+    # No time is needed. A default start is not compared, and "tomorrow" then matches nothing stored.
     reading = _reading(given, zone or schedule.timezone, EARLIEST)
     read = reading.attempt(lambda: _read(given, reading))
     if read is None or reading.faults:
         return False
     _, other = read
-    if (given.timezone or reading.zone_matters) and other.timezone != schedule.timezone:
+    if (reading.zone_is_named or reading.zone_matters) and other.timezone != schedule.timezone:
         return False
-    if isinstance(other, Interval) and isinstance(schedule, Interval) and given.start_at:
-        return other.start_at == schedule.start_at and other.likeness() == schedule.likeness()
+    if isinstance(other, Interval | RRule) and isinstance(schedule, Interval | RRule):
+        if not reading.start_is_default and other.start_at != schedule.start_at:
+            return False
+        if reading.start_is_default and isinstance(other, RRule) and isinstance(schedule, RRule):
+            other = other.evolve(start_wall=schedule.start_wall)
     return other.likeness() == schedule.likeness()
 
 
 def _reading(given: ScheduleInput, default_zone: str, now: datetime) -> Reading:
     # With a bad zone the rest is still read, in UTC, for its own faults.
-    reading = Reading("UTC", now)
+    reading = Reading("UTC", now, zone_is_named=given.timezone is not None)
     reading.zone = (
         reading.attempt(lambda: find_zone(given.timezone or default_zone, "schedule.timezone")) or "UTC"
     )
@@ -91,8 +123,6 @@ def _read(given: ScheduleInput, reading: Reading) -> tuple[Kind, Schedule]:
 def _kind(given: ScheduleInput, reading: Reading) -> Kind:
     present = [field for field, value in given if value is not None and field not in ("kind", "timezone")]
     name = given.kind or _implied_kind(present)
-    if name not in KINDS:
-        raise invalid("schedule.kind", f'"{name}" is not supported yet. Use {listed(KINDS, "or")}.')
     kind = KINDS[name]
     takes = tuple(filter(None, (kind.field, *kind.options, "timezone")))
     problem = f'does not belong to kind "{name}", which takes {listed(map(to_camel, takes))}. Leave it out.'
@@ -103,7 +133,7 @@ def _kind(given: ScheduleInput, reading: Reading) -> Kind:
 
 
 def _implied_kind(present: list[str]) -> KindName:
-    by_field = _FIELDS_TO_COME | {kind.field: name for name, kind in KINDS.items()}
+    by_field = {kind.field: name for name, kind in KINDS.items()}
     fields = [field for field in present if field in by_field]
     if len(fields) > 1:
         raise invalid(
@@ -118,14 +148,21 @@ def _implied_kind(present: list[str]) -> KindName:
     return by_field[fields[0]]
 
 
-def _no_future_slot(schedule: Cron | Interval, field: str, reading: Reading) -> Refusal:
-    if next_slot(schedule.evolve(skip_dates=()), reading.now):
+def _no_future_slot(schedule: Cron | Interval | RRule, field: str, reading: Reading) -> Refusal:
+    if schedule.skip_dates and next_slot(schedule.evolve(skip_dates=()), reading.now):
         return invalid("schedule.skipDates", "leaves no future slot. Skip fewer dates, or end later.")
+    if schedule.skip_holidays and next_slot(schedule.evolve(skip_dates=(), skip_holidays=None), reading.now):
+        return invalid("schedule.skipHolidays", "leaves no future slot. Leave it out, or choose other days.")
     if schedule.end_at and (slot := next_slot(schedule.evolve(end_at=None), reading.now)):
         return invalid(
             "schedule.endAt",
             f"leaves no future slot: the next would be at {iso(slot)}. {reading.current_time()} "
             "Give a later end, or none.",
+        )
+    if isinstance(schedule, RRule) and not schedule.end_at and (last := schedule.end()):
+        return invalid(
+            field,
+            f"has no future slot: its COUNT ran out at {iso(last)}. Give a later start or a higher COUNT.",
         )
     return invalid(field, "has no future slot: no date matches it. Check that the day exists in that month.")
 

@@ -20,6 +20,8 @@ LATEST = datetime(2999, 12, 31, 23, 59, 59, tzinfo=UTC)
 
 # Slots in rising order. Handing them over in batches lets a year of them be counted by length.
 Batch = Sequence[int]
+# A date, and its times in seconds after midnight.
+WallDay = tuple[date, tuple[int, ...]]
 
 
 def passes(wall: datetime, zone: str) -> tuple[int, ...]:
@@ -36,7 +38,7 @@ def first_pass(wall: datetime, zone: str) -> int:
     if first <= second:
         return first
     around_jump = range(second, first + 1)
-    return around_jump[bisect_left(around_jump, wall, key=lambda at: _wall_time(at, zone))]
+    return around_jump[bisect_left(around_jump, wall, key=lambda at: wall_time(at, zone))]
 
 
 def start_of(day: date, zone: str) -> int:
@@ -44,16 +46,20 @@ def start_of(day: date, zone: str) -> int:
 
 
 def local_date(instant: int, zone: str) -> date:
-    return _wall_time(instant, zone).date()
+    return wall_time(instant, zone).date()
 
 
-def daily_batches(days: Iterable[date], times: tuple[int, ...], zone: str, *, fixed: bool) -> Iterator[Batch]:
-    """The slots at `times` (seconds after midnight) on `days`.
+def seconds_of(wall: datetime) -> int:
+    return wall.hour * 3600 + wall.minute * 60 + wall.second
+
+
+def wall_batches(days: Iterable[WallDay], zone: str, *, fixed: bool) -> Iterator[Batch]:
+    """The slots of `days`.
 
     A fixed job runs once for each time, whatever the clock does. Any other follows the clock.
     """
     spilled: Batch = ()
-    for day in days:
+    for day, times in days:
         slots = _slots_on(day, times, zone, fixed)
         if spilled:
             slots = sorted({*spilled, *slots})
@@ -85,5 +91,5 @@ def _by_fold(wall: datetime, zone: str) -> tuple[int, int]:
     return epoch(zoned), epoch(zoned.replace(fold=1))
 
 
-def _wall_time(instant: int, zone: str) -> datetime:
-    return datetime.fromtimestamp(instant, zone_info(zone)).replace(tzinfo=None)
+def wall_time(instant: int, zone: str) -> datetime:
+    return datetime.fromtimestamp(instant, zone_info(zone)).replace(tzinfo=None, fold=0)

@@ -9,6 +9,10 @@ MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
     *("July", "August", "September", "October", "November", "December"),
 )
+COUNTS = ("first", "second", "third", "fourth", "fifth")
+
+# A longer list is harder to read than the expression.
+MAX_LISTED = 12
 
 
 def listed(items: Iterable[object], joint: str = "and") -> str:

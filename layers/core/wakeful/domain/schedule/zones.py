@@ -64,6 +64,15 @@ def find_zone(name: str, field: str) -> str:
     )
 
 
+def is_zone_like(word: str) -> bool:
+    """Whether `find_zone` knows this word, or knows which zones it may mean."""
+    return word.lower() in _names() or any(word.upper() in names.split() for names in _MEANT)
+
+
+def city_zone(city: str) -> str | None:
+    return _cities().get(city.lower().replace(" ", "_"))
+
+
 @cache
 def zone_info(name: str) -> ZoneInfo:
     # Only a listed name becomes a path.
@@ -82,6 +91,10 @@ def _names() -> dict[str, str]:
     return {name.lower(): name for name in names if _is_usable(name)}
 
 
+def _cities() -> dict[str, str]:
+    return {key.rpartition("/")[2]: zone for key, zone in _names().items() if "/" in key}
+
+
 def _is_usable(name: str) -> bool:
     # The database lists some abbreviations, but its EST has no summer time, which nobody means.
     is_abbreviation = "/" not in name and name.isupper()
@@ -98,7 +111,7 @@ def _suggestions(name: str) -> list[str]:
         # The database's fixed offsets have the opposite sign.
         fixed = names.get(f"etc/gmt{'-' if offset[1] == '+' else '+'}{offset[2]}")
         return ["a city's zone such as Europe/Berlin", f"the fixed offset {fixed}"] if fixed else []
-    cities = {key.rpartition("/")[2]: zone for key, zone in names.items() if "/" in key}
+    cities = _cities()
     city = wanted.rpartition("/")[2]
     if city in cities:
         return [cities[city]]

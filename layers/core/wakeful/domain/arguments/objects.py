@@ -1,0 +1,159 @@
+"""The walk over a tool's arguments, led by the fields of its model."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from pydantic import BaseModel
+
+from wakeful.domain.arguments import loose
+from wakeful.domain.arguments.loose import MAX_LAYERS, Gathered, decoded, is_filler
+from wakeful.domain.arguments.schedules import FIELD_OF_KIND, Piece, names_a_kind, role_of, tidy_schedule
+from wakeful.domain.arguments.shapes import Shape, shapes_of
+from wakeful.domain.arguments.spellings import BUNDLES, ENVELOPES, FIELDS, meant, plain
+from wakeful.domain.errors import Refusal, combined
+from wakeful.domain.parsing import MAX_PROBLEMS
+from wakeful.domain.values import Json
+
+# No tool has a fifth as many fields. An object with more is left for validation to refuse.
+MAX_KEYS = 200
+_SAYS_WHEN = frozenset({*FIELD_OF_KIND.values(), "value", "amount", "date", "time"})
+
+
+def tidy(model: type[BaseModel], arguments: Mapping[str, object]) -> Json:
+    """Raises a Refusal for what has two meanings."""
+    pieces = list(_unbundled(model, _unwrapped(arguments)))
+    return _object(model, pieces, "")
+
+
+def _object_in(value: object) -> Json | None:
+    with suppress(Refusal):
+        if isinstance(inner := decoded(value, "arguments"), dict):
+            return inner
+    return None
+
+
+def _unwrapped(arguments: Mapping[str, object]) -> Mapping[str, object]:
+    # Only a key that stands alone is an envelope: `args` is also a field, but never valid by itself.
+    for _ in range(MAX_LAYERS):
+        if len(arguments) != 1 or plain(key := next(iter(arguments))) not in ENVELOPES:
+            break
+        inner = decoded(arguments[key], key[:60])
+        if is_filler(inner):
+            return {}
+        if not isinstance(inner, dict):
+            break
+        arguments = inner
+    return arguments
+
+
+def _unbundled(model: type[BaseModel], arguments: Mapping[str, object]) -> Iterator[Piece]:
+    for key, value in arguments.items():
+        is_bundle = plain(key) in BUNDLES and key not in shapes_of(model)
+        if is_bundle and (inner := _object_in(value)) is not None:
+            yield from _pieces(inner, f"{key[:60]}.")
+        else:
+            yield Piece(key, value, key[:60])
+
+
+def _pieces(given: Mapping[str, object], prefix: str) -> list[Piece]:
+    return [Piece(key, value, prefix + key[:60]) for key, value in given.items()]
+
+
+def _field(key: str, shapes: Mapping[str, Shape]) -> str | None:
+    lists = [name for name, shape in shapes.items() if shape.kind == "list"]
+    return meant(key, shapes, FIELDS) or meant(f"{key}s", lists, {})
+
+
+def _object(model: type[BaseModel], pieces: list[Piece], prefix: str) -> Json:
+    if len(pieces) > MAX_KEYS:
+        return {piece.key: piece.value for piece in pieces}
+    shapes, gathered = shapes_of(model), Gathered(prefix)
+    faults: list[Refusal] = []
+    if "schedule" in shapes:
+        pieces, of_schedule = _sorted_out(shapes, pieces)
+        try:
+            if schedule := tidy_schedule(of_schedule):
+                gathered.fields["schedule"] = schedule
+        except Refusal as refusal:
+            faults.append(refusal)
+
+    for key, written, source in pieces:
+        name = _field(key, shapes)
+        if name is None:
+            gathered.fields[key] = written
+            continue
+        try:
+            value = _value(shapes[name], written, prefix + name)
+            if name == "clear" and isinstance(value, list):
+                value = [_field(str(each), shapes) or each for each in value]
+            if not is_filler(value) or _empty_counts(name, value, shapes, pieces):
+                gathered.put(name, value, source)
+        except Refusal as refusal:
+            faults.append(refusal)
+    if faults:
+        raise combined(faults[:MAX_PROBLEMS])
+    return gathered.fields
+
+
+def _empty_counts(name: str, value: object, shapes: Mapping[str, Shape], pieces: list[Piece]) -> bool:
+    if name == "connectors":
+        # A new task with none may use none. In an update, an empty list is a filler like any other.
+        return value == [] and "clear" not in shapes
+    if name == "args" and value == {}:
+        return any(plain(piece.key) == "handler" and not is_filler(piece.value) for piece in pieces)
+    return False
+
+
+def _sorted_out(shapes: Mapping[str, Shape], pieces: list[Piece]) -> tuple[list[Piece], list[Piece]]:
+    """The task's own pieces and its schedule's, each of which may have been put among the other."""
+    own: list[Piece] = []
+    schedule: list[Piece] = []
+    for piece in pieces:
+        role = None if plain(piece.key) != "schedule" and _field(piece.key, shapes) else role_of(piece.key)
+        if role == "value" and (inner := _object_in(piece.value)) is not None and len(inner) <= MAX_KEYS:
+            for each in _pieces(inner, f"{piece.source}."):
+                # Inside a schedule, `count` is not the length of a preview.
+                misplaced = not role_of(each.key) and meant(each.key, shapes, {}) not in (None, "count")
+                (own if misplaced else schedule).append(each)
+        elif role is None or (plain(piece.key) == "type" and not names_a_kind(piece.value)):
+            own.append(piece)
+        else:
+            schedule.append(piece)
+
+    # A loose `text` is a phrase, unless the time is said elsewhere and what to do is not.
+    said = [piece for piece in schedule if not is_filler(piece.value) and role_of(piece.key) in _SAYS_WHEN]
+    text = next((piece for piece in said if plain(piece.source) == "text"), None)
+    has_intent = any(_field(piece.key, shapes) == "intent" and not is_filler(piece.value) for piece in own)
+    if text and len(said) > 1 and not has_intent:
+        schedule.remove(text)
+        own.append(text._replace(key="intent"))
+    return own, schedule
+
+
+def _value(shape: Shape, value: object, place: str) -> object:
+    if shape.kind in ("text", "any"):
+        return value
+    value = decoded(value, place)
+    if shape.kind == "boolean":
+        return loose.boolean(value)
+    if is_filler(value):
+        return value
+    if shape.kind == "number":
+        return loose.number(value)
+    if shape.kind == "choice":
+        return loose.choice(value, shape.choices)
+    if shape.model:
+        return _inner_object(shape.model, value, place)
+    assert shape.item is not None
+    if shape.kind == "list":
+        return [_value(shape.item, each, place) for each in loose.items(value, place)]
+    if isinstance(value, dict) and shape.item.kind != "any":
+        return {key: _value(shape.item, each, place) for key, each in value.items() if not is_filler(each)}
+    return value
+
+
+def _inner_object(model: type[BaseModel], value: object, place: str) -> object:
+    required = [field.alias or name for name, field in model.model_fields.items() if field.is_required()]
+    if isinstance(value, str) and len(required) == 1:
+        value = {required[0]: value}
+    return _object(model, _pieces(value, f"{place}."), f"{place}.") if isinstance(value, dict) else value

@@ -1,0 +1,236 @@
+"""A schedule from its pieces, wherever in the arguments they stood and whatever they were called."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from wakeful.domain.arguments.loose import Gathered, choice, decoded, is_filler, items, number
+from wakeful.domain.arguments.shapes import shapes_of
+from wakeful.domain.arguments.spellings import REPEATING, SCHEDULE_FIELDS, SPANS, UNIT_MS, meant, plain
+from wakeful.domain.errors import Refusal, invalid, shown
+from wakeful.domain.instants import from_epoch, iso
+from wakeful.domain.schedule import ScheduleInput, parse_delay
+from wakeful.domain.values import Json
+
+FIELD_OF_KIND = {
+    "cron": "cron",
+    "once": "at",
+    "delay": "delay",
+    "interval": "everySeconds",
+    "rrule": "rrule",
+    "phrase": "text",
+}
+_KIND_OF_FIELD = {field: kind for kind, field in FIELD_OF_KIND.items()}
+_ONE_SHOTS = ("once", "delay")
+# The years 2001 to 2286. As milliseconds they are a thousand times that, so no number can be both.
+_EPOCH_FROM, _EPOCH_TO = 10**9, 10**10
+# Far beyond any span, and small enough for a float to hold exactly.
+_MAX_AMOUNT = 10**15
+
+_ZONE_BEFORE = re.compile(r"(?:CRON_)?TZ=(?P<zone>\S+)\s+(?P<cron>\S.*)", re.I | re.S)
+_ZONE_AFTER = re.compile(r"(?P<cron>(?:\S+\s+){4}\S+)\s+(?P<zone>UTC|[A-Z]+/[A-Z]\S+)", re.I)
+_EVERY = re.compile(r"@every\s+(\S.*)", re.I)
+_ONE_DIGIT_HOUR = re.compile(r"^([0-9]{4}-[0-9]{2}-[0-9]{2}[T ])(?=[0-9]:)")
+# How a bare string begins. Anything else is a phrase.
+_LOOKS = (
+    ("cron", re.compile(r"@|(CRON_)?TZ=|([0-9*,/?-]+\s+){2}[0-9*,/?LW-]+(\s|$)", re.I)),
+    ("rrule", re.compile(r"RRULE:|DTSTART|([A-Z]+=[^\s;]*;)*FREQ=", re.I)),
+    ("at", re.compile(r"[0-9]{4}-?[0-9]{2}-?[0-9]{2}([T ][0-9:.,]+ ?(Z|UTC|[+-][0-9:]+)?)?$", re.I)),
+    ("at", re.compile(r"[0-9]{1,2}/[0-9]{1,2}/[0-9]{2,4}( [0-9:]+)?$")),
+)
+
+
+class Piece(NamedTuple):
+    key: str
+    value: object
+    # As the caller would name the place.
+    source: str
+
+
+def role_of(key: str) -> str | None:
+    """The field or row of SCHEDULE_FIELDS that a key stands for, or `amount` if it names its unit."""
+    names = {*shapes_of(ScheduleInput), *SCHEDULE_FIELDS}
+    return (
+        meant(key, names, SCHEDULE_FIELDS)
+        or meant(f"{key}s", ["skipDates"], {})
+        or ("amount" if _span_and_unit(key) else None)
+    )
+
+
+def names_a_kind(value: object) -> bool:
+    return isinstance(value, str) and (_kind(value) in _kinds() or plain(value) in REPEATING)
+
+
+def tidy_schedule(pieces: Iterable[Piece]) -> Json:
+    schedule, aside = Gathered("schedule."), Gathered("schedule.")
+    rest: list[tuple[str, Piece]] = []
+    for key, written, source in pieces:
+        role = role_of(key)
+        if role is None:
+            schedule.fields[key] = written
+        elif not is_filler(number(value := decoded(written, source))):
+            if role == "kind":
+                aside.put(role, _kind(value), source)
+            elif role in ("date", "time", "unit"):
+                aside.put(role, value, source)
+            else:
+                rest.append((role, Piece(key, value, source)))
+
+    kind, unit = aside.fields.get("kind"), aside.fields.get("unit")
+    if halves := [name for name in ("date", "time") if name in aside.fields]:
+        joined = " ".join(str(aside.fields[name]) for name in halves)
+        rest.append(("at", Piece("at", joined, " with ".join(halves))))
+    if unit is not None:
+        rest = list(_with_unit(rest, unit))
+    for role, piece in rest:
+        for name, value in _fields(role, piece, kind):
+            # Zones are looked up in any letter case.
+            if name != "timezone" or plain(str(value)) != plain(str(schedule.fields.get(name, ""))):
+                schedule.put(name, value, piece.source)
+    if kind is not None:
+        schedule.put("kind", _kind_beside(kind, schedule.fields), "kind")
+    return schedule.fields
+
+
+def _kinds() -> tuple[str, ...]:
+    return shapes_of(ScheduleInput)["kind"].choices
+
+
+def _kind(value: object) -> object:
+    return choice(value, _kinds())
+
+
+def _kind_beside(kind: object, fields: Json) -> object:
+    """A kind that agrees with the one field given on "once or again" yields to it."""
+    implied = [_KIND_OF_FIELD[name] for name in fields if name in _KIND_OF_FIELD]
+    if len(implied) == 1 and isinstance(kind, str):
+        if kind in _ONE_SHOTS and implied[0] in _ONE_SHOTS:
+            return implied[0]
+        if plain(kind) in REPEATING and implied[0] in ("cron", "interval", "rrule"):
+            return implied[0]
+    return kind
+
+
+def _with_unit(rest: list[tuple[str, Piece]], unit: object) -> Iterator[tuple[str, Piece]]:
+    """{"every": 30, "unit": "minutes"} is {"everyMinutes": 30}."""
+    used = False
+    for role, piece in rest:
+        key = str(unit) if role == "value" else f"{piece.key}{unit}"
+        if _span_and_unit(key):
+            used, role, piece = True, "amount", piece._replace(key=key)
+        yield role, piece
+    if not used:
+        raise invalid(
+            "schedule.unit", 'cannot be used here. Write {"delay": "20m"} or {"everySeconds": 1200}.'
+        )
+
+
+def _fields(role: str, piece: Piece, kind: object) -> Iterator[tuple[str, object]]:
+    value = piece.value
+    if role == "amount":
+        role, value = _amount(piece, kind)
+    elif role == "value":
+        if kind is None and isinstance(value, str) and _kind(value) == "manual":
+            role, value = "kind", "manual"
+        else:
+            role = _field_for(value, kind)
+
+    if role == "cron" and isinstance(value, str):
+        if zoned := _ZONE_BEFORE.fullmatch(value) or _ZONE_AFTER.fullmatch(value):
+            value = zoned["cron"]
+            yield "timezone", zoned["zone"]
+        if kind is None and (every := _EVERY.fullmatch(value)):
+            role, value = "everySeconds", every[1]
+        else:
+            value = " ".join(value.split())
+
+    if role in ("at", "startAt", "endAt"):
+        value = _instant(value, f"schedule.{role}")
+    elif role == "everySeconds" and isinstance(value := number(value), str):
+        value = parse_delay(value, "schedule.everySeconds")
+    elif role == "skipDates" and not (value := items(value, role)):
+        return
+    yield role, value
+
+
+def _field_for(value: object, kind: object) -> str:
+    if kind == "once" and _is_span(value):
+        return "delay"
+    if isinstance(kind, str) and kind in FIELD_OF_KIND:
+        return FIELD_OF_KIND[kind]
+    if _epoch_seconds(value) is not None:
+        return "at"
+    if isinstance(value, str) and (field := next((f for f, look in _LOOKS if look.match(value)), None)):
+        return field
+    if _is_span(value):
+        if isinstance(kind, str) and plain(kind) in REPEATING:
+            return "everySeconds"
+        raise _once_or_every(shown(value), parse_delay(value, "schedule"))
+    if not isinstance(value, str):
+        raise invalid("schedule", 'must be one JSON object, such as {"kind": "cron", "cron": "0 8 * * 1-5"}.')
+    return "text"
+
+
+def _is_span(value: object) -> bool:
+    with suppress(Refusal):
+        return _epoch_seconds(value) is None and parse_delay(value, "schedule") > 0
+    return False
+
+
+def _once_or_every(written: str, seconds: object) -> Refusal:
+    return invalid(
+        "schedule",
+        f'{written} is ambiguous: once, or every? For once give {{"kind": "delay", "delay": {seconds}}}, '
+        f'and for every {{"kind": "interval", "everySeconds": {seconds}}}.',
+    )
+
+
+def _span_and_unit(key: str) -> tuple[str | None, int] | None:
+    """The field, unless the key is a unit alone, and the unit in milliseconds."""
+    word = plain(key)
+    for unit, size in UNIT_MS.items():
+        if word == unit and word != "day":
+            return None, size
+        if word.endswith(unit):
+            for field, starts in SPANS.items():
+                if word.removesuffix(unit) in starts:
+                    return field, size
+    return None
+
+
+def _amount(piece: Piece, kind: object) -> tuple[str, float]:
+    found, amount = _span_and_unit(piece.key), number(piece.value)
+    assert found is not None
+    field, unit_ms = found
+    if isinstance(amount, bool) or not isinstance(amount, int | float) or not 0 < amount < _MAX_AMOUNT:
+        raise invalid(piece.source, f"must be a number above 0, such as 30, not {shown(piece.value)}.")
+    whole, part = divmod(round(amount * unit_ms), 1000)
+    seconds = whole + part / 1000 if part else whole
+    field = field or ("delay" if kind in _ONE_SHOTS else "everySeconds" if kind == "interval" else None)
+    if field is None:
+        raise _once_or_every(piece.source, seconds)
+    return field, seconds
+
+
+def _epoch_seconds(value: object) -> float | None:
+    amount = number(value)
+    if isinstance(amount, int | float):
+        for scale in (1, 1000):
+            if _EPOCH_FROM * scale <= amount < _EPOCH_TO * scale:
+                return amount / scale
+    return None
+
+
+def _instant(value: object, place: str) -> object:
+    if (seconds := _epoch_seconds(value)) is not None:
+        return iso(from_epoch(seconds))
+    if isinstance(value, str):
+        return re.sub(" ?UTC$", "Z", _ONE_DIGIT_HOUR.sub(r"\g<1>0", value))
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        raise invalid(
+            place,
+            f"{shown(value)} is not a time in epoch seconds or milliseconds. "
+            'Write ISO 8601, such as "2027-03-01T08:00".',
+        )
+    return value

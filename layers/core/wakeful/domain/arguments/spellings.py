@@ -1,0 +1,130 @@
+"""The other words that models use for a field or a value. All are compared in their `plain` form."""
+
+import re
+from collections.abc import Collection, Mapping
+
+from wakeful.domain.schedule.wall_clock import DAY_SECONDS
+
+
+def plain(word: str) -> str:
+    return re.sub(r"[\s_-]", "", word).lower()
+
+
+def _table(rows: Mapping[str, str]) -> dict[str, frozenset[str]]:
+    return {name: frozenset(map(plain, words.split())) for name, words in rows.items()}
+
+
+# A row counts only for a tool that has the field, so `message` is an intent here and a note there.
+FIELDS = _table(
+    {
+        "title": "name taskName jobName taskTitle label",
+        "intent": "prompt message instruction instructions description task content reminder",
+        "taskId": "id task jobId scheduleId reminderId",
+        "approval": "requireApproval requiresApproval needsApproval approvalRequired approvalMode",
+        "maxRuns": "maxOccurrences maxExecutions maxFires repeatCount",
+        "requestId": "idempotencyKey",
+        "clear": "unset",
+        "may": "permissions",
+        "usdPerRun": "perRun",
+        "usdPerMonth": "perMonth",
+        "status": "statuses state states",
+        "query": "q search keyword keywords",
+        "limit": "count maxResults pageSize",
+        "cursor": "nextCursor pageToken",
+        "outcome": "decision approve approved",
+        "note": "notes comment message reason",
+        "reason": "note comment message",
+        "unreadOnly": "unread onlyUnread",
+        "markRead": "markAsRead",
+        "timezone": "tz zone",
+        "language": "lang",
+        "customInstructions": "instructions",
+    }
+)
+
+# `value` is a schedule whose kind, or else its look, says what it is. The last three rows go with another.
+SCHEDULE_FIELDS = _table(
+    {
+        "kind": "type scheduleType scheduleKind",
+        "value": "schedule when expr expression scheduleExpression scheduleValue",
+        "cron": "cronExpr cronExpression cronString cronSchedule crontab",
+        "at": "runAt atMs runAtMs fireAt dueAt remindAt executeAt scheduledAt scheduledFor scheduledTime "
+        "dateTime timestamp once",
+        "delay": "in after runIn",
+        "everySeconds": "every interval",
+        "rrule": "rule recurrenceRule",
+        "text": "phrase",
+        "timezone": "tz zone",
+        "startAt": "start startsAt startDate startTime dtstart anchorMs",
+        "endAt": "end endsAt endDate endTime until",
+        "skipDates": "excludeDates exceptDates exdate exdates",
+        "skipHolidays": "excludeHolidays",
+        "date": "",
+        "time": "",
+        "unit": "",
+    }
+)
+
+# A row counts only for a field that has the value. JSON's true and false are looked up as words.
+VALUES = _table(
+    {
+        "before-action": "true yes on always required ask before",
+        "never": "false no off none deny denied",
+        "allow": "true yes on allowed always",
+        "yes": "true always",
+        "no": "false never",
+        "approved": "true yes ok approve accept accepted confirm confirmed",
+        "declined": "false no decline deny denied reject rejected",
+        "active": "enabled",
+        "completed": "complete done finished",
+        "cancelled": "canceled",
+        "once": "at oneShot oneTime oneOff single date dateTime",
+        "delay": "in after relative",
+        "interval": "every rate",
+        "cron": "crontab",
+        "phrase": "text natural naturalLanguage",
+        "manual": "onDemand",
+        "true": "yes on 1",
+        "false": "no off 0",
+    }
+)
+
+# One word for several of a list's values.
+GROUPS: Mapping[tuple[str, str], tuple[str, ...]] = {
+    ("status", "all"): (),
+    ("status", "any"): (),
+    ("status", "open"): ("active", "paused", "failed"),
+}
+
+# Kinds that say only that it repeats. The field beside them says how.
+REPEATING = frozenset({"recurring", "recurrent", "repeat", "repeating", "periodic"})
+
+# In names such as everyMs and delayMinutes.
+SPANS = _table({"everySeconds": "every interval", "delay": "delay delayIn in after"})
+UNIT_MS = {
+    name: size
+    for names, size in (
+        ("ms millis milliseconds", 1),
+        ("sec secs second seconds", 1000),
+        ("min mins minute minutes", 60_000),
+        ("hour hours", 3_600_000),
+        ("day days", DAY_SECONDS * 1000),
+        ("week weeks", 7 * DAY_SECONDS * 1000),
+    )
+    for name in names.split()
+}
+
+# Around all of the arguments, and around some of them.
+ENVELOPES = frozenset({"arguments", "args", "input", "toolinput", "parameters", "params", "kwargs"})
+BUNDLES = frozenset(
+    {"task", "job", "spec", "options", "patch", "update", "updates", "changes", "preferences"}
+)
+
+
+def meant(word: str, names: Collection[str], others: Mapping[str, frozenset[str]]) -> str | None:
+    """The one of `names` that `word` spells, or else stands for."""
+    word = plain(word)
+    found = [name for name in names if plain(name) == word] or [
+        name for name in names if word in others.get(name, ())
+    ]
+    return found[0] if len(found) == 1 else None

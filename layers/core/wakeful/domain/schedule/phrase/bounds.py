@@ -1,0 +1,76 @@
+"""The start, the end and the exceptions of a repeating phrase, joined with the fields beside it."""
+
+from datetime import datetime, time
+
+from pydantic.alias_generators import to_camel
+
+from wakeful.domain.errors import invalid
+from wakeful.domain.instants import SECOND, epoch, iso, seconds
+from wakeful.domain.schedule.given import Reading, ScheduleInput
+from wakeful.domain.schedule.parsing import is_date, parse_start
+from wakeful.domain.schedule.phrase.clocks import seconds_at
+from wakeful.domain.schedule.phrase.dates import after
+from wakeful.domain.schedule.phrase.meaning import FIELD, Clock, Meaning, Moment, Span, refused
+from wakeful.domain.schedule.wall_clock import DAY, DAY_SECONDS, seconds_of, wall_time
+
+
+def take_start(given: ScheduleInput, meaning: Meaning, reading: Reading) -> None:
+    """A startAt tells the weekday or the hour where the phrase does not, as "starting ..." would."""
+    for field, clause in (("start_at", "start"), ("end_at", "end"), ("end_at", "lasting")):
+        if getattr(given, field) and clause in meaning.said:
+            problem = f'is also in the text, as "{meaning.said[clause]}". Keep one of them.'
+            raise invalid(f"schedule.{to_camel(field)}", problem)
+    field, text = ("schedule.startAt", given.start_at) if given.start_at else (FIELD, None)
+    if text := text or (meaning.start.exact if meaning.start else None):
+        written = parse_start(text, field)
+        wall = wall_time(epoch(written), reading.zone) if written.tzinfo else written
+        clock = None if is_date(text) else Clock(wall.hour, seconds_of(wall) % 3600, padded=True)
+        meaning.start = Moment(wall.date(), clock, text)
+
+
+def with_bounds(
+    plain: ScheduleInput, given: ScheduleInput, meaning: Meaning, calendar: str | None, reading: Reading
+) -> ScheduleInput:
+    if meaning.end and meaning.lasting:
+        raise meaning.clash(meaning.said["end"], meaning.said["lasting"])
+    if calendar and given.skip_holidays and calendar.upper() != given.skip_holidays.upper():
+        raise invalid("schedule.skipHolidays", f"is not the {calendar} of the text. Keep one of them.")
+    if meaning.skip_holidays and not (calendar or given.skip_holidays):
+        raise refused('does not say whose holidays. Add skipHolidays, such as "US" or "DE-BY".')
+    if meaning.end and meaning.end.clock and not meaning.end.day and plain.kind != "interval":
+        raise refused(
+            f'"{meaning.said["end"]}" could end each day or the whole schedule. '
+            'Write "from 9 to 17", or add a date.'
+        )
+
+    start = meaning.start and _text(meaning.start, meaning.now, meaning)
+    begins = parse_start(start, FIELD) if start else None
+    if begins and begins.tzinfo:
+        begins = wall_time(epoch(begins), reading.zone)
+    end = meaning.end and _text(meaning.end, begins or meaning.now, meaning)
+    if meaning.lasting:
+        end = _end_after(meaning.lasting, begins, meaning, reading)
+    return plain.evolve(
+        start_at=start,
+        end_at=end or given.end_at,
+        skip_dates=[*(given.skip_dates or ()), *map(str, meaning.skip_dates)],
+        skip_holidays=given.skip_holidays or calendar,
+    )
+
+
+def _text(moment: Moment, earliest: datetime, meaning: Meaning) -> str:
+    """A time without a date is the first such from `earliest`."""
+    if moment.exact or moment.clock is None:
+        return moment.exact or str(moment.day)
+    at = datetime.combine(moment.day or earliest.date(), time())
+    at += seconds(seconds_at(moment.clock, None, meaning))
+    return (at + DAY if moment.day is None and at < earliest else at).isoformat()
+
+
+def _end_after(span: Span, begins: datetime | None, meaning: Meaning, reading: Reading) -> str:
+    """A start may be a slot and now is none, so that "daily for 3 days" runs three times either way."""
+    if begins:
+        return (after(begins, span) - SECOND).isoformat()
+    if span.seconds % DAY_SECONDS and not span.months:
+        return iso(reading.now + seconds(span.seconds))
+    return after(meaning.now, span).isoformat()

@@ -1,0 +1,114 @@
+"""Dates and lengths of time: how they are said, and what they come to."""
+
+import math
+import re
+from calendar import monthrange
+from collections.abc import Iterator
+from datetime import date, datetime
+from fractions import Fraction
+
+from wakeful.domain.instants import seconds
+from wakeful.domain.schedule.parsing import MAX_SPAN_SECONDS, parse_date
+from wakeful.domain.schedule.phrase.meaning import FIELD, LAST, Meaning, Span, refused
+from wakeful.domain.schedule.wall_clock import DAY, DAY_SECONDS
+
+# 29 February can be eight years off.
+MAX_YEARS_SEARCHED = 9
+
+YEAR = r"(?:(?:and )?N\d{4} )"
+DAY_AND_MONTH = rf"(?:[NO]\d\d? (?:of )?M\d+ |M\d+ (?:O\d\d? |N\d\d? (?![ap]m|oclock))){YEAR}?"
+_END = r"O-1 day of (?:(?:this )?(?:month|year)|M\d+) "
+DATE = rf"(?:D\S+ |R\d |{DAY_AND_MONTH}|(?:next |this )?W\d |next week |next month |{_END}|O\d\d? )"
+
+_AMOUNT = r"(?:N[\d.]+ (?:and a half )?|(?:a )?(?:half|quarter) (?:of )?(?:a )?|a )"
+_UNIT = r"(?:U\d+|day|week|month|year) "
+_PIECE = rf"({_AMOUNT})({_UNIT})(and a half (?!{_UNIT}))?"
+SPAN = rf"{_AMOUNT}{_UNIT}(?:and a half (?!{_UNIT})|(?:and )?{_AMOUNT}{_UNIT})*"
+
+_SECONDS = {"day": DAY_SECONDS, "week": 7 * DAY_SECONDS}
+_MONTHS = {"month": 1, "year": 12}
+
+
+def values(letter: str, symbols: str) -> list[int]:
+    """The values of the symbols that start with one of these letters."""
+    return [int(value) for value in re.findall(rf"\b[{letter}](-?\d+)", symbols)]
+
+
+def read_span(symbols: str) -> Span:
+    total = months = Fraction()
+    for said, unit, half_more in re.findall(_PIECE, symbols):
+        if number := re.match(r"N([\d.]+)", said):
+            amount = Fraction(number[1]) + Fraction("half" in said, 2)
+        else:
+            amount = Fraction(1, 2 if "half" in said else 4 if "quarter" in said else 1)
+        amount += Fraction(bool(half_more), 2)
+        if (unit := unit.strip()) in _MONTHS:
+            months += amount * _MONTHS[unit]
+        else:
+            total += amount * (_SECONDS.get(unit) or int(unit[1:]))
+    if months.denominator != 1:
+        raise refused('months differ in length, so part of one is unclear. Give days, as in "in 15 days".')
+    if not 0 < total + months * 30 * DAY_SECONDS <= MAX_SPAN_SECONDS:
+        raise refused('a length of time must be more than 0 and at most 100 years, such as "20 minutes".')
+    return Span(math.ceil(total), int(months))
+
+
+def after(start: datetime, span: Span) -> datetime:
+    """On the wall clock. A month after 31 January is the last day of February."""
+    year, month = divmod(start.year * 12 + start.month - 1 + span.months, 12)
+    day = min(start.day, monthrange(year, month + 1)[1])
+    return start.replace(year=year, month=month + 1, day=day) + seconds(span.seconds)
+
+
+def read_date(symbols: str, meaning: Meaning, earliest: date | None = None) -> date:
+    """A date without a year, or a weekday, is the first such from `earliest` or else from today."""
+    today = meaning.now.date()
+    if symbols.startswith("D"):
+        return parse_date(symbols[1:], FIELD)
+    if symbols.startswith("R"):
+        return today + values("R", symbols)[0] * DAY
+    if symbols == "next week ":
+        return next_monday(today)
+    if symbols == "next month ":
+        return after(meaning.now.replace(day=1), Span(months=1)).date()
+    if weekdays := values("W", symbols):
+        if symbols.startswith("next"):
+            return _next_weekday(weekdays[0], meaning)
+        return weekday_from(earliest or today, weekdays[0])
+    day, *year = values("NO", symbols)
+    month = 12 if "year" in symbols else min(values("M", symbols), default=None)
+    return next(dates_from(earliest or today, day, month, year[0] if year else None))
+
+
+def dates_from(earliest: date, day: int, month: int | None, year: int | None) -> Iterator[date]:
+    """The dates that fit, in order. A date with its year is given even if it has passed."""
+    if year is not None:
+        last = monthrange(2000 + year % 400, month or 1)[1]
+        yield parse_date(f"{year:04}-{month:02}-{last if day == LAST else day:02}", FIELD)
+        return
+    for each_year in range(earliest.year, earliest.year + MAX_YEARS_SEARCHED):
+        for each_month in [month] if month else range(1, 13):
+            last = monthrange(each_year, each_month)[1]
+            if day == LAST or 1 <= day <= last:
+                found = date(each_year, each_month, last if day == LAST else day)
+                if found >= earliest:
+                    yield found
+    raise refused(f'that month has no day {day}. Give a date that exists, such as "3 April".')
+
+
+def weekday_from(earliest: date, weekday: int) -> date:
+    return earliest + (weekday - earliest.weekday()) % 7 * DAY
+
+
+def next_monday(today: date) -> date:
+    return weekday_from(today + DAY, 0)
+
+
+def _next_weekday(weekday: int, meaning: Meaning) -> date:
+    today = meaning.now.date()
+    day = weekday_from(today + DAY, weekday)
+    if day < next_monday(today):
+        meaning.warn(
+            f'"next" is taken as the coming one, {day}. If {day + 7 * DAY} is meant, give that date.'
+        )
+    return day

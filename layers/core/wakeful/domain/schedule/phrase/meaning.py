@@ -1,0 +1,114 @@
+"""What the clauses of a phrase have said, before it is known which kind of schedule they make."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Literal
+
+from wakeful.domain.errors import Refusal, invalid
+
+FIELD = "schedule.text"
+EXAMPLES = '"in 20 minutes", "tomorrow at 17:00" or "every Monday at 9"'
+LAST = -1
+WORKING_DAYS = frozenset(range(5))
+WEEKEND = frozenset((5, 6))
+
+
+def refused(problem: str) -> Refusal:
+    return invalid(FIELD, problem)
+
+
+@dataclass(frozen=True)
+class Clock:
+    """A time as it was said. "Quarter to nine" is hour 9 with -900 seconds."""
+
+    hour: int
+    seconds: int = 0
+    meridiem: str | None = None
+    # "05:00" leaves no doubt that the 24-hour clock is meant.
+    padded: bool = False
+    midnight: bool = False
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A start or an end. `exact` is ISO 8601, and counts before the rest."""
+
+    day: date | None = None
+    clock: Clock | None = None
+    exact: str | None = None
+
+
+@dataclass(frozen=True)
+class Span:
+    seconds: int = 0
+    months: int = 0
+
+
+@dataclass(frozen=True)
+class Period:
+    unit: Literal["day", "week", "month", "year"]
+    count: int = 1
+
+
+@dataclass
+class Meaning:
+    """A weekday is 0 for Monday."""
+
+    now: datetime  # naive and local
+    warnings: list[str] = field(default_factory=list)
+    # The names of the fields that a clause has set. Each must find a use, or the phrase is refused.
+    said: dict[str, str] = field(default_factory=dict)
+    clause: str = ""
+
+    manual: bool = False
+    once: bool = False
+    repeats: bool = False
+    delay: Span | None = None
+    instant: str | None = None
+    day: date | None = None
+    next_week: bool = False
+    period: Period | None = None
+    step: int | None = None  # seconds
+    aligned: bool = False
+    minute: int | None = None
+    window: tuple[Clock, Clock] | None = None
+    frequency: int | None = None  # "twice a day"
+    weekdays: frozenset[int] = frozenset()
+    not_weekdays: frozenset[int] = frozenset()
+    nth_weekdays: frozenset[tuple[int, int]] = frozenset()
+    nth_working_days: frozenset[int] = frozenset()
+    month_days: frozenset[int] = frozenset()
+    months: frozenset[int] = frozenset()
+    year: int | None = None
+    clocks: tuple[Clock, ...] = ()
+    parts: tuple[str, ...] = ()
+    start: Moment | None = None
+    end: Moment | None = None
+    lasting: Span | None = None
+    skip_dates: frozenset[date] = frozenset()
+    skip_holidays: bool = False
+
+    @property
+    def start_day(self) -> date | None:
+        return self.start.day if self.start else None
+
+    def say(self, **values: object) -> None:
+        """A second value for a field is refused: "Monday at 9 and Friday at 17" is two schedules."""
+        for name, value in values.items():
+            if name in self.said and getattr(self, name) != value:
+                raise self.clash(self.said[name], self.clause)
+            self.said[name] = self.clause
+            setattr(self, name, value)
+
+    def allow_only(self, main: str, *names: str) -> None:
+        for name, clause in self.said.items():
+            if name != main and name not in names:
+                raise self.clash(self.said.get(main, ""), clause)
+
+    def clash(self, first: str, second: str) -> Refusal:
+        other = f'"{first}"' if first and first != second else "the rest"
+        return refused(f'"{second}" does not go with {other}. Give one schedule, such as {EXAMPLES}.')
+
+    def warn(self, warning: str) -> None:
+        if (text := f"{FIELD}: {warning}") not in self.warnings:
+            self.warnings.append(text)

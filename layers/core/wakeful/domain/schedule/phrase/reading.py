@@ -1,0 +1,67 @@
+"""From a phrase to a schedule of another kind."""
+
+from pydantic.alias_generators import to_camel
+
+from wakeful.domain.errors import invalid
+from wakeful.domain.instants import epoch
+from wakeful.domain.schedule.cron import Cron, read_cron
+from wakeful.domain.schedule.given import Reading, ScheduleInput
+from wakeful.domain.schedule.interval import Interval, read_interval
+from wakeful.domain.schedule.manual import Manual, read_manual
+from wakeful.domain.schedule.once import Once, read_delay, read_once
+from wakeful.domain.schedule.phrase.bounds import take_start, with_bounds
+from wakeful.domain.schedule.phrase.grammar import read_clauses
+from wakeful.domain.schedule.phrase.meaning import EXAMPLES, FIELD, Meaning, refused
+from wakeful.domain.schedule.phrase.one_shots import one_shot
+from wakeful.domain.schedule.phrase.repeats import repeating
+from wakeful.domain.schedule.phrase.tokens import tokenise
+from wakeful.domain.schedule.recurring import BOUND_FIELDS
+from wakeful.domain.schedule.rrule import RRule, read_rrule
+from wakeful.domain.schedule.wall_clock import wall_time
+
+# Several times the longest thing that people say, and short enough for every pattern to be quick.
+MAX_LENGTH = 500
+
+
+def read_words(given: ScheduleInput, reading: Reading) -> Cron | Interval | Manual | Once | RRule:
+    assert given.text is not None
+    if len(given.text) > MAX_LENGTH:
+        raise refused(f"is over {MAX_LENGTH} characters. Say only when, such as {EXAMPLES}.")
+    if (kind := given.text.split()[0].lower()) in ("cron", "rrule"):
+        raise refused(f'is no phrase. Use kind "{kind}", or the schedule in the task\'s spec.')
+    tokenised = tokenise(given.text)
+    if tokenised.zone:
+        reading.name_zone(tokenised.zone, FIELD)
+    meaning = Meaning(wall_time(epoch(reading.now), reading.zone), reading.warnings)
+    read_clauses(tokenised.tokens, meaning)
+
+    if not _repeats(meaning):
+        return _single(given, meaning, reading)
+    take_start(given, meaning, reading)
+    plain = with_bounds(repeating(meaning), given, meaning, tokenised.calendar, reading)
+    if plain.kind == "interval":
+        return read_interval(plain, reading)
+    if plain.kind == "cron":
+        return read_cron(plain, reading, warn=False)
+    return read_rrule(plain, reading, from_first_match=True)
+
+
+def _repeats(meaning: Meaning) -> bool:
+    if meaning.period or meaning.step or meaning.repeats:
+        return True
+    several_days = len(meaning.weekdays) > 2 or (len(meaning.weekdays) == 2 and meaning.weekdays != {5, 6})
+    if several_days and not (meaning.once or meaning.next_week):
+        meaning.warn(f'"{meaning.said["weekdays"]}" is taken as every week.')
+        return True
+    return False
+
+
+def _single(given: ScheduleInput, meaning: Meaning, reading: Reading) -> Manual | Once:
+    problem = 'is for schedules that repeat, and the text does not. Leave it out, or write "every ...".'
+    fields = (field for field in BOUND_FIELDS if getattr(given, field))
+    reading.faults.extend(invalid(f"schedule.{to_camel(field)}", problem) for field in fields)
+    if meaning.manual:
+        meaning.allow_only("manual")
+        return read_manual(given, reading)
+    plain = one_shot(meaning)
+    return read_delay(plain, reading) if plain.kind == "delay" else read_once(plain, reading)

@@ -1,0 +1,161 @@
+"""Slots by an RFC 5545 recurrence rule, on a zone's wall clock."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+from functools import lru_cache
+from itertools import islice, pairwise
+from typing import Literal
+
+from wakeful.domain.errors import invalid
+from wakeful.domain.instants import epoch, from_epoch, iso
+from wakeful.domain.schedule.given import Limits, Reading, ScheduleInput
+from wakeful.domain.schedule.parsing import parse_start
+from wakeful.domain.schedule.recurring import MAX_DATES_COMPARED, Bounds, Recurring, read_bounds, read_end
+from wakeful.domain.schedule.rrule_days import days_from, walls_from
+from wakeful.domain.schedule.rrule_syntax import FIELD, Rule, Written, parse_rrule
+from wakeful.domain.schedule.rrule_words import rule_in_words
+from wakeful.domain.schedule.wall_clock import (
+    DAY,
+    DAY_SECONDS,
+    LATEST,
+    Batch,
+    first_pass,
+    local_date,
+    wall_batches,
+    wall_time,
+)
+from wakeful.domain.values import Json
+
+
+class RRule(Recurring):
+    kind: Literal["rrule"]
+    rrule: str
+    start_at: datetime
+    # DTSTART, naive. `start_at` cannot stand in for it: a start at a skipped 02:30 still means 02:30.
+    start_wall: datetime
+
+    def unbounded_batches(self, after: int) -> Iterator[Batch]:
+        # From yesterday, whose last slots a clock change may have moved past midnight.
+        days = days_from(self._rule(), self.start_wall, local_date(after, self.timezone) - DAY)
+        return wall_batches(days, self.timezone, fixed=True)
+
+    def end(self) -> datetime | None:
+        last = _last_counted(self.rrule, self.start_wall)
+        return min(filter(None, (self.end_at, last and self._instant(last))), default=None)
+
+    def in_words(self) -> str:
+        words = rule_in_words(self._rule())
+        first = next(walls_from(self._rule(), self.start_wall), None)
+        if words is None or first is None:
+            return f"rrule {self.rrule}{self.bounds_in_words()} {self.timezone}"
+        # The first slot tells the phase, which a start in an idle week would not.
+        told = self.evolve(start_at=max(self._instant(first), self.start_at), end_at=self.end())
+        return f"{words}{told.bounds_in_words()} {self.timezone}"
+
+    def as_input(self) -> Json:
+        fields = {"kind": self.kind, "rrule": self.rrule, **self.bounds_as_input()}
+        if wall_time(epoch(self.start_at), self.timezone) != self.start_wall:
+            fields["startAt"] = self.start_wall.isoformat()
+        return fields
+
+    def likeness(self) -> str:
+        return f"rrule {self._rule().text} {self.timezone} {self.bounds_likeness()}"
+
+    def more_than_daily(self) -> bool:
+        return len(self._rule().times) > 1
+
+    def check(self, field: str, limits: Limits, reading: Reading) -> None:
+        least = limits.min_interval_seconds
+        gap = next((gap for gap in self._gaps(reading.now, least) if gap < least), None)
+        if gap is not None:
+            raise invalid(
+                field,
+                f"has slots {gap} seconds apart, and the least allowed is {least} (minIntervalSeconds). "
+                "Space them out.",
+            )
+
+    def _gaps(self, now: datetime, least: int) -> Iterator[int]:
+        """Wall-clock seconds between neighbouring slots, as far as they could be under `least`."""
+        rule = self._rule()
+        times = rule.times
+        if not times or min(b - a for a, b in pairwise((*times, times[0] + DAY_SECONDS))) >= least:
+            return
+        days = days_from(rule, self.start_wall, local_date(epoch(now), self.timezone))
+        walls = (
+            day.toordinal() * DAY_SECONDS + at for day, ats in islice(days, MAX_DATES_COMPARED) for at in ats
+        )
+        yield from (later - earlier for earlier, later in pairwise(walls))
+
+    def _rule(self) -> Rule:
+        return parse_rrule(self.rrule).rule.written_out(self.start_wall)
+
+    def _instant(self, wall: datetime) -> datetime:
+        return min(from_epoch(first_pass(wall, self.timezone)), LATEST)
+
+
+def read_rrule(given: ScheduleInput, reading: Reading, *, from_first_match: bool = False) -> RRule:
+    """`from_first_match` counts INTERVAL from the first date that matches, as people do."""
+    assert given.rrule is not None
+    written = parse_rrule(given.rrule)
+    if written.zone:
+        reading.name_zone(written.zone, FIELD)
+    reading.zone_matters = True
+    bounds = read_bounds(given, reading)
+    if written.until:
+        until = read_end(written.until, FIELD, reading)
+        bounds["end_at"] = min(until, bounds["end_at"] or until)
+
+    rule, start = written.rule, _chosen_start(given, written, bounds, reading)
+    if start is None:
+        reading.start_is_default = True
+        rule, wall = _without_start(rule, reading)
+        earliest = epoch(reading.now) + 1
+    else:
+        earliest = epoch(reading.place(start, FIELD))
+        wall = wall_time(earliest, reading.zone) if start.tzinfo else start
+    if start is None or from_first_match:
+        # A COUNT then counts only slots that will run.
+        probe = replace(rule, interval=1) if from_first_match else rule
+        walls = walls_from(probe.written_out(wall), wall - DAY if from_first_match else wall)
+        wall = next((each for each in walls if first_pass(each, reading.zone) >= earliest), wall)
+        earliest = first_pass(wall, reading.zone)
+    return RRule(
+        kind="rrule",
+        rrule=rule.text,
+        start_wall=wall,
+        timezone=reading.zone,
+        start_at=from_epoch(earliest),
+        end_at=bounds["end_at"],
+        skip_dates=bounds["skip_dates"],
+        skip_holidays=bounds["skip_holidays"],
+    )
+
+
+def _chosen_start(
+    given: ScheduleInput, written: Written, bounds: Bounds, reading: Reading
+) -> datetime | None:
+    if written.start is None:
+        # A startAt that could not be read has left its fault in `reading`.
+        return parse_start(given.start_at, FIELD) if given.start_at and bounds["start_at"] else None
+    start = parse_start(written.start, FIELD)
+    if bounds["start_at"] not in (None, instant := reading.place(start, FIELD)):
+        raise invalid("schedule.startAt", f"is not the rule's DTSTART, {iso(instant)}. Keep one of them.")
+    return start
+
+
+def _without_start(rule: Rule, reading: Reading) -> tuple[Rule, datetime]:
+    """Whoever writes BYHOUR=9 means 09:00, and not the minute and second at which they wrote it."""
+    now = wall_time(epoch(reading.now), reading.zone).replace(second=0)
+    if "BYHOUR" in rule.by:
+        return replace(rule, by={"BYMINUTE": (0,), **rule.by}), now
+    reading.warnings.append(
+        f"{FIELD}: it names no hour, so the current one is used. Add one, as in BYHOUR=9;BYMINUTE=0."
+    )
+    return rule, now
+
+
+@lru_cache(maxsize=512)
+def _last_counted(text: str, start: datetime) -> datetime | None:
+    rule = parse_rrule(text).rule.written_out(start)
+    return max(islice(walls_from(rule, start), rule.count), default=None) if rule.count else None

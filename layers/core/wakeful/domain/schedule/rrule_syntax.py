@@ -1,0 +1,195 @@
+"""RFC 5545's recurrence rules, as models write them.
+
+dateutil never sees a caller's text: it does not return from `INTERVAL=0`, and ignores parts that do not fit.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property, lru_cache
+from itertools import product
+
+from wakeful.domain.errors import Refusal, invalid, shown
+from wakeful.domain.schedule.words import listed
+
+FIELD = "schedule.rrule"
+EXAMPLE = '"FREQ=WEEKLY;INTERVAL=2;BYDAY=TU;BYHOUR=9;BYMINUTE=0"'
+# Room to list every position of BYSETPOS.
+MAX_LENGTH = 2000
+# A counted rule is replayed from its start.
+MAX_COUNT = 5000
+MAX_INTERVAL = 1000
+# Every minute, as for cron.
+MAX_TIMES_A_DAY = 1440
+# dateutil walks a whole period once for each position.
+MAX_POSITIONS = 12
+
+FREQUENCIES = ("YEARLY", "MONTHLY", "WEEKLY", "DAILY")
+DAY_CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
+_RANGES = {
+    "BYMONTH": (1, 12),
+    "BYWEEKNO": (-53, 53),
+    "BYYEARDAY": (-366, 366),
+    "BYMONTHDAY": (-31, 31),
+    "BYHOUR": (0, 23),
+    "BYMINUTE": (0, 59),
+    "BYSECOND": (0, 59),
+    "BYSETPOS": (-366, 366),
+}
+_PARTS = ("FREQ", "INTERVAL", "COUNT", "UNTIL", "WKST", "BYDAY", *_RANGES)
+_START = re.compile(r"DTSTART((?:;(?:TZID|VALUE)=[^:;\s]+)*)\s*[:=]\s*([^;\s]+)", re.IGNORECASE)
+_DAY = re.compile(r"([+-]?[0-9]{1,2})?([A-Z]{2})")
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A weekday is 0 for Monday. `days` holds pairs of weekday and count, with 0 for each one."""
+
+    frequency: str
+    interval: int
+    count: int | None
+    week_start: int
+    days: tuple[tuple[int, int], ...]
+    by: Mapping[str, tuple[int, ...]]
+
+    @property
+    def text(self) -> str:
+        parts = {
+            "FREQ": self.frequency,
+            "INTERVAL": self.interval > 1 and self.interval,
+            "COUNT": self.count,
+            "WKST": self.week_start and DAY_CODES[self.week_start],
+            "BYDAY": ",".join(f"{count or ''}{DAY_CODES[day]}" for day, count in self.days),
+            **{name: ",".join(map(str, self.by.get(name, ()))) for name in _RANGES},
+        }
+        return ";".join(f"{name}={value}" for name, value in parts.items() if value)
+
+    @cached_property
+    def times(self) -> tuple[int, ...]:
+        """Seconds after midnight, of a rule that is written out. A daily rule's BYSETPOS picks among them."""
+        clocks = product(self.by["BYHOUR"], self.by["BYMINUTE"], self.by["BYSECOND"])
+        times = [hour * 3600 + minute * 60 + second for hour, minute, second in clocks]
+        if self.frequency != "DAILY" or "BYSETPOS" not in self.by:
+            return tuple(times)
+        return tuple(sorted({times[at - (at > 0)] for at in self.by["BYSETPOS"] if abs(at) <= len(times)}))
+
+    @property
+    def positions(self) -> tuple[int, ...]:
+        """BYSETPOS, where `times` has not dealt with it."""
+        return () if self.frequency == "DAILY" else self.by.get("BYSETPOS", ())
+
+    def written_out(self, start: datetime) -> "Rule":
+        """With the day and the time that `start` implies, so that it can be expanded from any period."""
+        implied = {"BYHOUR": (start.hour,), "BYMINUTE": (start.minute,), "BYSECOND": (start.second,)}
+        days = self.days
+        if not days and not self.by.keys() & {"BYWEEKNO", "BYYEARDAY", "BYMONTHDAY"}:
+            if self.frequency == "WEEKLY":
+                days = ((start.weekday(), 0),)
+            if self.frequency in ("MONTHLY", "YEARLY"):
+                implied["BYMONTHDAY"] = (start.day,)
+            if self.frequency == "YEARLY":
+                implied["BYMONTH"] = (start.month,)
+        return replace(self, days=days, by={**implied, **self.by})
+
+
+@dataclass(frozen=True)
+class Written:
+    """A rule, and what its text said beside it."""
+
+    rule: Rule
+    start: str | None
+    zone: str | None
+    until: str | None
+
+
+@lru_cache(maxsize=512)
+def parse_rrule(text: str) -> Written:
+    if len(text) > MAX_LENGTH:
+        raise invalid(FIELD, f"is over {MAX_LENGTH} characters. Write one rule, such as {EXAMPLE}.")
+    # A line break often arrives escaped twice.
+    text = re.sub(r"\\[rn]", "\n", text)
+    start = _START.search(text)
+    zone = start and re.search(r'TZID="?([^;"]+)', start[1], re.IGNORECASE)
+    parts = _parts(_START.sub(";", text, count=1).upper())
+    rule = Rule(
+        frequency=_frequency(parts.get("FREQ")),
+        interval=_number("INTERVAL", parts.get("INTERVAL", "1"), 1, MAX_INTERVAL),
+        count=_number("COUNT", parts["COUNT"], 1, MAX_COUNT) if "COUNT" in parts else None,
+        week_start=_weekday("WKST", parts.get("WKST", "MO")),
+        days=tuple(sorted({_day(term) for term in parts["BYDAY"].split(",")})) if "BYDAY" in parts else (),
+        by={
+            name: tuple(sorted({_number(name, term, *limits) for term in parts[name].split(",")}))
+            for name, limits in _RANGES.items()
+            if name in parts
+        },
+    )
+    if problem := next(_misfits(rule), None):
+        raise invalid(FIELD, problem)
+    return Written(rule, start[2] if start else None, zone[1] if zone else None, parts.get("UNTIL"))
+
+
+def _parts(text: str) -> dict[str, str]:
+    if "EXDATE" in text:
+        raise invalid(FIELD, 'cannot hold EXDATE. List those dates in skipDates, such as ["2027-12-25"].')
+    text = re.sub(r"\s*([=,])\s*", r"\1", re.sub(r"\bRRULE\s*[:=]", ";", text))
+    parts: dict[str, str] = {}
+    for part in filter(None, re.split(r"[;\s]+", text)):
+        name, _, value = part.partition("=")
+        if name not in _PARTS:
+            raise invalid(FIELD, f"{shown(part)} is not known. A rule has {listed(_PARTS)}, as in {EXAMPLE}.")
+        if name in parts:
+            raise invalid(FIELD, f"has {name} twice. Give one rule, with each part once.")
+        if not value:
+            raise invalid(FIELD, f"{name} has no value. Write it like {EXAMPLE}.")
+        parts[name] = value
+    return parts
+
+
+def _frequency(value: str | None) -> str:
+    if value in FREQUENCIES:
+        return value
+    if value in ("HOURLY", "MINUTELY", "SECONDLY"):
+        raise invalid(FIELD, f'FREQ={value} is faster than daily. Use kind "interval" or "cron".')
+    raise invalid(FIELD, f"needs a FREQ of {listed(FREQUENCIES, 'or')}, as in {EXAMPLE}.")
+
+
+def _number(name: str, text: str, lowest: int, highest: int) -> int:
+    number = int(text) if re.fullmatch(r"[+-]?[0-9]{1,9}", text) else None
+    if number is None or not lowest <= number <= highest or (lowest < 0 and number == 0):
+        but = " but not 0" if lowest < 0 else ""
+        raise invalid(
+            FIELD, f"{name} takes whole numbers from {lowest} to {highest}{but}. Got {shown(text)}."
+        )
+    return number
+
+
+def _day(term: str) -> tuple[int, int]:
+    if not (match := _DAY.fullmatch(term)):
+        raise _no_weekday("BYDAY", term)
+    return _weekday("BYDAY", match[2]), _number("BYDAY", match[1], -53, 53) if match[1] else 0
+
+
+def _weekday(name: str, code: str) -> int:
+    if code not in DAY_CODES:
+        raise _no_weekday(name, code)
+    return DAY_CODES.index(code)
+
+
+def _no_weekday(name: str, text: str) -> Refusal:
+    return invalid(FIELD, f"{shown(text)} is not valid in {name}. Use {listed(DAY_CODES, 'or')}.")
+
+
+def _misfits(rule: Rule) -> Iterator[str]:
+    furthest = max((abs(count) for _, count in rule.days), default=0)
+    if furthest and rule.frequency in ("WEEKLY", "DAILY"):
+        yield 'a numbered BYDAY such as "2TU" needs FREQ=MONTHLY or YEARLY. Every other week is INTERVAL=2.'
+    if furthest > 5 and (rule.frequency == "MONTHLY" or "BYMONTH" in rule.by):
+        yield 'a month has a weekday at most 5 times. Use a BYDAY such as "2TU" or "-1FR".'
+    if rule.frequency != "YEARLY" and rule.by.keys() & {"BYWEEKNO", "BYYEARDAY"}:
+        yield "BYWEEKNO and BYYEARDAY need FREQ=YEARLY."
+    if len(rule.positions) > MAX_POSITIONS:
+        yield f"BYSETPOS has {len(rule.positions)} positions. Give at most {MAX_POSITIONS}."
+    hours, minutes, seconds = (len(rule.by.get(name, (0,))) for name in ("BYHOUR", "BYMINUTE", "BYSECOND"))
+    if hours * minutes * seconds > MAX_TIMES_A_DAY:
+        yield f'has over {MAX_TIMES_A_DAY} times a day. Use kind "interval".'
