@@ -1,0 +1,188 @@
+"""The client itself, with what a host key may do."""
+
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import Any, Literal, Self, cast
+from urllib.parse import quote, urlencode
+
+from wakeful.client.identity import Speaker
+from wakeful.client.person import Person, pages
+from wakeful.client.shapes import Json, Run, Status
+from wakeful.client.transport import Transport, camel
+
+
+def _query(**fields: object) -> str:
+    stated = urlencode({name: value for name, value in fields.items() if value})
+    return f"?{stated}" if stated else ""
+
+
+class Collection:
+    """Things of one sort that a host registers, such as `client.targets`."""
+
+    def __init__(self, transport: Transport, name: str) -> None:
+        self._transport, self._name = transport, name
+
+    def _one(self, method: str, name: str, body: Json | None = None, action: str = "") -> Json:
+        path = f"/v1/{self._name}/{quote(name, safe='')}{action}"
+        # A secret is shown once, so a repeat would succeed without it.
+        return cast(Json, self._transport.call(method, path, body, repeatable=method == "GET"))
+
+    def put(self, name: str, /, **fields: Any) -> Json:
+        """Omitted fields stay, and None removes one. A new webhook's answer has its `secret`."""
+        return self._one("PUT", name, camel(fields))
+
+    def get(self, name: str) -> Json:
+        return self._one("GET", name)
+
+    def delete(self, name: str) -> None:
+        self._one("DELETE", name)
+
+    def rotate(self, name: str) -> str:
+        return cast(str, self._one("POST", name, action="/rotate")["secret"])
+
+    def list(self) -> Sequence[Json]:
+        return cast(Sequence[Json], self._transport.call("GET", f"/v1/{self._name}")[self._name])
+
+
+class Client:
+    """Safe to share among threads. `timeout` is in seconds, and holds for each try."""
+
+    def __init__(self, url: str, key: str, *, timeout: float = 35.0, retries: int = 3) -> None:
+        self._transport = transport = Transport(url, key, timeout, retries)
+        self.url = transport.url
+        self.targets = Collection(transport, "targets")
+        self.notifiers = Collection(transport, "notifiers")
+        self.prechecks = Collection(transport, "prechecks")
+        self.templates = Collection(transport, "templates")
+        self.connections = Collection(transport, "connections")
+        self.skills = Collection(transport, "skills")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._transport.close()
+
+    def as_person(
+        self,
+        principal: str | None = None,
+        *,
+        channel: str | None = None,
+        shared: bool = False,
+        timezone: str | None = None,
+        continuation: str | None = None,
+        run_id: str | None = None,
+    ) -> Person:
+        """With a person's token, leave `principal` out."""
+        return Person(self._transport, Speaker(principal, channel, shared, timezone, continuation, run_id))
+
+    def _call(self, method: str, path: str, body: object = None, **how: Any) -> Json:
+        return cast(Json, self._transport.call(method, path, body, **how))
+
+    def _about(self, principal: str, method: str, rest: str = "", body: object = None, **how: Any) -> Json:
+        # In the header, because a path cannot carry every id.
+        return self._call(method, f"/v1/people/-{rest}", body, headers=Speaker(principal).headers(), **how)
+
+    def health(self) -> Json:
+        return self._call("GET", "/health")
+
+    def tools(
+        self, format: Literal["mcp", "openai", "anthropic", "bedrock", "gemini"], *, core: bool = False
+    ) -> list[Json]:
+        """The tools' schemas, as that provider takes them."""
+        return list(self._call("GET", "/v1/tools" + _query(format=format, set=core and "core"))["tools"])
+
+    def get_settings(self) -> Json:
+        return self._call("GET", "/v1/settings")
+
+    def put_settings(self, **fields: Any) -> Json:
+        return self._call("PUT", "/v1/settings", camel(fields))
+
+    def get_person(self, principal: str) -> Json:
+        return self._about(principal, "GET")
+
+    def put_person(self, principal: str, /, **fields: Any) -> Json:
+        return self._about(principal, "PUT", body=camel(fields))
+
+    def erase_person(self, principal: str) -> Json:
+        return self._about(principal, "DELETE")
+
+    def export_person(self, principal: str) -> Iterator[Json]:
+        return pages(lambda cursor: self._about(principal, "GET", "/export" + _query(cursor=cursor)))
+
+    def create_token(self, principal: str, label: str | None = None) -> Json:
+        return self._about(principal, "POST", "/tokens", {"label": label}, repeatable=False)
+
+    def list_tokens(self, principal: str | None = None) -> list[Json]:
+        found = self._about(principal, "GET", "/tokens") if principal else self._call("GET", "/v1/tokens")
+        return list(found["tokens"])
+
+    def revoke_token(self, token_id: str) -> None:
+        self._call("DELETE", f"/v1/tokens/{quote(token_id, safe='')}", repeatable=False)
+
+    def create_key(self, label: str | None = None) -> Json:
+        return self._call("POST", "/v1/keys", {"label": label}, repeatable=False)
+
+    def list_keys(self) -> list[Json]:
+        return list(self._call("GET", "/v1/keys")["keys"])
+
+    def revoke_key(self, key_id: str) -> None:
+        self._call("DELETE", f"/v1/keys/{quote(key_id, safe='')}", repeatable=False)
+
+    def post_event(
+        self,
+        name: str,
+        payload: object = None,
+        *,
+        id: str | None = None,
+        principal: str | None = None,
+        channel_id: str | None = None,
+    ) -> Json:
+        """An id counts once. Without one, the client makes one, so that its own retries count once."""
+        event = {"name": name, "id": id or uuid.uuid4().hex, "payload": payload}
+        return self._call("POST", "/v1/events", event | {"principal": principal, "channelId": channel_id})
+
+    def cancel_continuation(self, token: str, *, channel_id: str | None = None) -> Json:
+        return self._call("POST", "/v1/continuations/cancel", {"channelId": channel_id, "token": token})
+
+    def rekey_continuation(self, token: str, new_token: str, *, channel_id: str | None = None) -> Json:
+        body = {"channelId": channel_id, "token": token, "newToken": new_token}
+        return self._call("POST", "/v1/continuations/rekey", body)
+
+    def claim(self, target: str, wait_seconds: float = 0) -> Run | None:
+        """The oldest run of a pull target, now leased to the caller."""
+        path, body = f"/v1/targets/{quote(target, safe='')}/claim", {"waitSeconds": wait_seconds}
+        return cast(
+            Run | None, self._call("POST", path, body, repeatable=False, wait_seconds=wait_seconds)["run"]
+        )
+
+    def recover(self, target: str, since: datetime | str, *, dry_run: bool = False) -> Json:
+        path = f"/v1/targets/{quote(target, safe='')}/recover"
+        return self._call("POST", path, {"since": since, "dryRun": dry_run}, repeatable=dry_run)
+
+    def stats(self) -> Json:
+        return self._call("GET", "/v1/stats")
+
+    def iter_tasks(
+        self, *, principal: str | None = None, target: str | None = None, status: Sequence[Status] = ()
+    ) -> Iterator[Json]:
+        """Everyone's tasks."""
+        wanted = {"principal": principal, "target": target, "status": ",".join(status)}
+        for page in pages(lambda cursor: self._call("GET", "/v1/tasks" + _query(**wanted, cursor=cursor))):
+            yield from page["tasks"]
+
+    def apply(self, manifest: Mapping[str, Any], *, dry_run: bool = False) -> Json:
+        body = {**manifest, "dryRun": True} if dry_run else dict(manifest)
+        return self._call("POST", "/v1/apply", body, repeatable=dry_run)
+
+    def export_pages(self) -> Iterator[Json]:
+        return pages(lambda cursor: self._call("GET", "/v1/export" + _query(cursor=cursor)))
+
+    def import_page(self, page: Mapping[str, Any], *, dry_run: bool = False) -> Json:
+        # A new webhook's secret is shown once, so a repeat would succeed without it.
+        signs = any(isinstance(d := r.get("data"), dict) and "url" in d for r in page["records"])
+        return self._call("POST", "/v1/import", {**page, "dryRun": dry_run}, repeatable=dry_run or not signs)

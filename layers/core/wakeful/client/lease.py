@@ -1,0 +1,64 @@
+"""Holding a run that was taken by a 202 or a pull, and reporting how it ended."""
+
+import logging
+import threading
+from datetime import datetime
+from typing import Self, cast
+
+from wakeful.client.errors import Conflict, WakefulError
+from wakeful.client.shapes import Json, Outcome, Run
+from wakeful.client.transport import Transport
+
+log = logging.getLogger(__name__)
+
+CALL_SECONDS = 15.0
+# With the pauses between them, these outlast a server's restart of two minutes.
+OUTCOME_RETRIES = 16
+
+
+class Lease:
+    """Within `with`, sends heartbeats. `fenced` is set once the work should stop."""
+
+    def __init__(self, run: Run, *, heartbeat_seconds: float = 60.0, url: str | None = None) -> None:
+        """`url` is the server's address, where this process cannot reach the one in the descriptor."""
+        report = run["report"]
+        base = url or report["url"].rpartition("/v1/runs/")[0]
+        self._path = f"/v1/runs/{run['runId']}"
+        self._beats = Transport(base, report["token"], CALL_SECONDS, retries=0)
+        # Posting an outcome twice is harmless.
+        self._outcomes = Transport(base, report["token"], CALL_SECONDS, OUTCOME_RETRIES)
+        # By the server's clock alone, and so that two heartbeats may be lost.
+        length = datetime.fromisoformat(report["leaseUntil"]) - datetime.fromisoformat(run["firedAt"])
+        self._pause_seconds = min(heartbeat_seconds, length.total_seconds() / 3)
+        self._left = threading.Event()
+        self.fenced = threading.Event()
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self._keep, name="wakeful-lease", daemon=True).start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._left.set()
+
+    def report(self, outcome: Outcome | str) -> Json:
+        """Text is a summary. The answer's `applied` says whether the outcome counted."""
+        try:
+            return cast(Json, self._outcomes.call("POST", f"{self._path}/outcome", as_outcome(outcome)))
+        finally:
+            self._outcomes.close()
+
+    def _keep(self) -> None:
+        while not self.fenced.is_set() and not self._left.wait(self._pause_seconds):
+            try:
+                self._beats.call("POST", f"{self._path}/heartbeat", {})
+            except Conflict:
+                self.fenced.set()
+            except WakefulError as error:
+                log.warning("a heartbeat failed: %s", error)
+        self._beats.close()
+
+
+def as_outcome(result: Outcome | str | None) -> Outcome:
+    if isinstance(result, str):
+        return {"kind": "delivered", "summary": result}
+    return {"kind": "delivered", **(result or {})}

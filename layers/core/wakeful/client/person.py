@@ -1,0 +1,156 @@
+"""The tools, as one person calls them."""
+
+import re
+import uuid
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import wraps
+from typing import Any, Literal, ParamSpec, TypeVar, Unpack, cast
+from urllib.parse import quote
+
+from wakeful.client import shapes
+from wakeful.client.identity import Speaker
+from wakeful.client.shapes import Json, TaskArguments
+from wakeful.client.transport import Transport, camel
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_KEYED = ("create_task", "run_task_now")
+
+
+def pages(fetch: Callable[[str | None], Any]) -> Iterator[Any]:
+    """A page may be empty and still have a cursor."""
+    page = fetch(None)
+    yield page
+    while page["cursor"]:
+        page = fetch(page["cursor"])
+        yield page
+
+
+def _either_spelling(method: Callable[P, T]) -> Callable[P, T]:
+    """Takes `taskId=` for `task_id=`, so that an answer's fields can be passed on as they are."""
+
+    @wraps(method)
+    def call(*args: P.args, **kwargs: P.kwargs) -> T:
+        snake = {re.sub("[A-Z]", lambda m: f"_{m[0].lower()}", name): v for name, v in kwargs.items()}
+        return cast(Callable[..., T], method)(*args, **snake)
+
+    return call
+
+
+class Person:
+    """From `Client.as_person`. It has one method for each tool."""
+
+    def __init__(self, transport: Transport, speaker: Speaker) -> None:
+        self._transport, self._speaker = transport, speaker
+
+    def call(self, tool: str, arguments: Mapping[str, Any] | None = None) -> Json:
+        """Any tool, with its arguments as a model wrote them."""
+        arguments, headers = arguments or {}, self._speaker.headers()
+        if tool in _KEYED and not (arguments.get("requestId") or arguments.get("request_id")):
+            headers["Idempotency-Key"] = uuid.uuid4().hex
+        # A second answer could meet a second request, and a second read would miss what the first marked.
+        once = tool == "resolve_task_approval" or arguments.get("markRead") or arguments.get("mark_read")
+        path = f"/v1/tools/{quote(tool, safe='')}"
+        return cast(Json, self._transport.call("POST", path, dict(arguments), headers, repeatable=not once))
+
+    def _tool(self, tool: str, /, **arguments: object) -> Any:
+        return self.call(tool, camel({name: v for name, v in arguments.items() if v is not None}))
+
+    def context(self) -> Json:
+        """`text` holds a few lines to put before the model's next turn."""
+        return cast(Json, self._transport.call("GET", "/v1/context", None, self._speaker.headers()))
+
+    def preview_task(self, *, count: int | None = None, **task: Unpack[TaskArguments]) -> shapes.Preview:
+        return cast(shapes.Preview, self._tool("preview_task", count=count, **task))
+
+    def create_task(self, **task: Unpack[TaskArguments]) -> shapes.Created:
+        return cast(shapes.Created, self._tool("create_task", **task))
+
+    def list_my_tasks(
+        self, *, cursor: str | None = None, **wanted: Unpack[shapes.TaskFilter]
+    ) -> shapes.TaskPage:
+        return cast(shapes.TaskPage, self._tool("list_my_tasks", cursor=cursor, **wanted))
+
+    @_either_spelling
+    def get_task(self, task_id: str) -> shapes.Task:
+        return cast(shapes.Task, self._tool("get_task", task_id=task_id))
+
+    @_either_spelling
+    def update_task(
+        self, task_id: str, *, clear: Sequence[str] | None = None, **task: Unpack[TaskArguments]
+    ) -> shapes.Updated:
+        return cast(shapes.Updated, self._tool("update_task", task_id=task_id, clear=clear, **task))
+
+    @_either_spelling
+    def pause_task(self, task_id: str, reason: str | None = None) -> shapes.Summary:
+        return cast(shapes.Summary, self._tool("pause_task", task_id=task_id, reason=reason))
+
+    @_either_spelling
+    def resume_task(self, task_id: str, reason: str | None = None) -> shapes.Summary:
+        return cast(shapes.Summary, self._tool("resume_task", task_id=task_id, reason=reason))
+
+    @_either_spelling
+    def cancel_task(self, task_id: str, reason: str | None = None) -> shapes.Summary:
+        return cast(shapes.Summary, self._tool("cancel_task", task_id=task_id, reason=reason))
+
+    @_either_spelling
+    def resolve_task_approval(
+        self,
+        task_id: str,
+        outcome: Literal["approved", "declined"],
+        *,
+        note: str | None = None,
+        approval_id: str | None = None,
+    ) -> shapes.Resolved:
+        answer = {"outcome": outcome, "note": note, "approval_id": approval_id}
+        return cast(shapes.Resolved, self._tool("resolve_task_approval", task_id=task_id, **answer))
+
+    @_either_spelling
+    def suggest_spec_fix(self, task_id: str) -> Json:
+        return cast(Json, self._tool("suggest_spec_fix", task_id=task_id))
+
+    @_either_spelling
+    def run_task_now(self, task_id: str, *, request_id: str | None = None) -> shapes.Started:
+        return cast(shapes.Started, self._tool("run_task_now", task_id=task_id, request_id=request_id))
+
+    @_either_spelling
+    def list_task_runs(
+        self, task_id: str, *, limit: int | None = None, cursor: str | None = None
+    ) -> shapes.RunPage:
+        return cast(shapes.RunPage, self._tool("list_task_runs", task_id=task_id, limit=limit, cursor=cursor))
+
+    @_either_spelling
+    def read_inbox(
+        self,
+        *,
+        unread_only: bool = True,
+        mark_read: bool = False,
+        limit: int | None = None,
+        cursor: str | None = None,
+    ) -> shapes.InboxPage:
+        page = self._tool(
+            "read_inbox", unread_only=unread_only, mark_read=mark_read, limit=limit, cursor=cursor
+        )
+        return cast(shapes.InboxPage, page)
+
+    def set_preferences(self, **preferences: Unpack[shapes.PreferenceArguments]) -> Json:
+        return cast(Json, self._tool("set_preferences", **preferences))
+
+    def list_task_options(self) -> Json:
+        return self.call("list_task_options")
+
+    def iter_tasks(self, **wanted: Unpack[shapes.TaskFilter]) -> Iterator[shapes.Summary]:
+        """Every page of `list_my_tasks`, each fetched when it is reached. `limit` is a page's size."""
+        for page in pages(lambda cursor: self.list_my_tasks(cursor=cursor, **wanted)):
+            yield from page["tasks"]
+
+    def iter_runs(self, task_id: str, *, limit: int = 200) -> Iterator[shapes.HistoryEntry]:
+        for page in pages(lambda cursor: self.list_task_runs(task_id, limit=limit, cursor=cursor)):
+            yield from page["runs"]
+
+    def iter_inbox(self, *, unread_only: bool = True, limit: int = 100) -> Iterator[shapes.InboxItem]:
+        for page in pages(
+            lambda cursor: self.read_inbox(unread_only=unread_only, limit=limit, cursor=cursor)
+        ):
+            yield from page["items"]

@@ -1,0 +1,149 @@
+"""The receiving end of a webhook target: verify a run, do it once, and answer its repeats."""
+
+import base64
+import hmac
+import json
+import logging
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from enum import Enum
+from http import HTTPStatus
+from typing import Any, Final, NamedTuple, Protocol
+
+from wakeful.client.lease import as_outcome
+from wakeful.client.shapes import Outcome, Run
+from wakeful.client.transport import encoded
+
+log = logging.getLogger(__name__)
+
+# As Standard Webhooks advises, against replays.
+TOLERANCE_SECONDS = 300
+# Above the largest descriptor, which has eight skills in it twice.
+MAX_BODY_BYTES = 4 * 1024 * 1024
+
+
+class Later(Enum):
+    ACCEPTED = 202
+
+
+ACCEPTED: Final = Later.ACCEPTED
+Work = Callable[[Run], Outcome | str | Later | None]
+
+
+class BadSignature(ValueError):
+    """The request is not shown to come from Wakeful."""
+
+
+class Reply(NamedTuple):
+    """To be sent as application/json."""
+
+    status: int
+    body: bytes = b""
+
+
+_WORKING = Reply(503, b'{"error":"This run is being worked on."}')
+
+
+class Answers(Protocol):
+    """What a receiver remembers. Several instances of one receiver need to share it."""
+
+    def add(self, webhook_id: str, reply: Reply) -> Reply | None:
+        """In one atomic step: return what is stored, or else store `reply` and return None."""
+
+    def set(self, webhook_id: str, reply: Reply) -> None: ...
+
+    def delete(self, webhook_id: str) -> None: ...
+
+
+class _InMemory:
+    KEPT = 10_000
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        # Apart, so that no number of later runs pushes out one that is still being worked on.
+        self._begun: dict[str, Reply] = {}
+        self._done = OrderedDict[str, Reply]()
+
+    def add(self, webhook_id: str, reply: Reply) -> Reply | None:
+        with self._lock:
+            earlier = self._done.get(webhook_id) or self._begun.get(webhook_id)
+            if earlier is None:
+                self._begun[webhook_id] = reply
+            return earlier
+
+    def set(self, webhook_id: str, reply: Reply) -> None:
+        with self._lock:
+            self._done[webhook_id] = reply
+            del self._begun[webhook_id]
+            if len(self._done) > self.KEPT:
+                self._done.popitem(last=False)
+
+    def delete(self, webhook_id: str) -> None:
+        with self._lock:
+            del self._begun[webhook_id]
+
+
+def _keys(secret: str | Sequence[str]) -> list[bytes]:
+    secrets = [secret] if isinstance(secret, str) else secret
+    if not secrets or not all(each.startswith("whsec_") and each[6:].strip("= \n") for each in secrets):
+        raise ValueError("secret: give the one that registering the webhook returned. It starts with whsec_.")
+    return [base64.b64decode(each.removeprefix("whsec_") + "==") for each in secrets]
+
+
+def _verified_id(keys: list[bytes], headers: Mapping[str, str], body: bytes) -> str:
+    lower = {name.lower(): value for name, value in headers.items()}
+    message_id, timestamp, given = (lower.get(f"webhook-{n}", "") for n in ("id", "timestamp", "signature"))
+    signed = f"{message_id}.{timestamp}.".encode(errors="replace") + body
+    expected = [b"v1," + base64.b64encode(hmac.digest(key, signed, "sha256")) for key in keys]
+    if not any(hmac.compare_digest(a, b) for a in expected for b in given.encode(errors="replace").split()):
+        raise BadSignature("The signature is missing or wrong. Check the secret, and pass the raw body.")
+    if not timestamp.isdecimal() or abs(time.time() - int(timestamp)) > TOLERANCE_SECONDS:
+        raise BadSignature("webhook-timestamp is over 5 minutes from this machine's clock.")
+    return message_id
+
+
+def verify(secret: str | Sequence[str], headers: Mapping[str, str], body: bytes) -> Any:
+    """The JSON of a run, a precheck or a push. `body` is the bytes as they came. Raises `BadSignature`."""
+    _verified_id(_keys(secret), headers, body)
+    return json.loads(body)
+
+
+class Receiver:
+    """Calls `work` once for each claim. It is also a WSGI application."""
+
+    def __init__(self, secret: str | Sequence[str], work: Work, answers: Answers | None = None) -> None:
+        self._keys, self._work = _keys(secret), work
+        self._answers = _InMemory() if answers is None else answers
+
+    def handle(self, headers: Mapping[str, str], body: bytes) -> Reply:
+        try:
+            webhook_id = _verified_id(self._keys, headers, body)
+        except BadSignature as error:
+            return Reply(401, encoded({"error": str(error)}))
+        if (earlier := self._answers.add(webhook_id, _WORKING)) is not None:
+            return earlier
+        reply = Reply(500, b'{"error":"The work failed."}')
+        try:
+            result = self._work(json.loads(body))
+            reply = Reply(202) if isinstance(result, Later) else Reply(200, encoded(as_outcome(result)))
+        except Exception:
+            log.exception("the work on %s failed", webhook_id)
+        finally:
+            if reply.status < 300:
+                self._answers.set(webhook_id, reply)
+            else:
+                self._answers.delete(webhook_id)
+        return reply
+
+    def __call__(self, environ: dict[str, Any], start_response: Callable[..., object]) -> Iterable[bytes]:
+        headers = {name[5:].replace("_", "-"): v for name, v in environ.items() if name.startswith("HTTP_")}
+        length = environ.get("CONTENT_LENGTH") or ""
+        body = environ["wsgi.input"].read(min(int(length), MAX_BODY_BYTES)) if length.isdecimal() else b""
+        status, answer = self.handle(headers, body)
+        start_response(
+            f"{status} {HTTPStatus(status).phrase}",
+            [("Content-Type", "application/json"), ("Content-Length", str(len(answer)))],
+        )
+        return [answer]

@@ -1,0 +1,126 @@
+"""One call over HTTP, repeated where that is safe."""
+
+import json
+import random
+import re
+import time
+from collections.abc import Mapping
+from datetime import date, timedelta
+from typing import Any
+
+from wakeful.client.errors import BY_CODE, RateLimited, Unavailable, Unreachable, WakefulError
+from wakeful.client.identity import checked_url
+from wakeful.version import VERSION
+
+CONNECT_SECONDS = 10.0
+FIRST_PAUSE_SECONDS = 0.25
+# A longer Retry-After is a quota, and whether to wait for that is the caller's choice.
+LONGEST_PAUSE_SECONDS = 10.0
+KEPT_CONNECTIONS = 16
+
+
+class _NotSent(Unreachable):
+    """There was no connection, so the call surely had no effect."""
+
+
+class Transport:
+    def __init__(self, url: str, key: str, timeout: float, retries: int) -> None:
+        # Here, so that `wakeful --help` does not wait for it.
+        import urllib3
+
+        try:
+            self.url = checked_url(url)
+        except ValueError as error:
+            raise ValueError(f"url: {error}") from None
+        if not re.fullmatch(r"[!-~]+", key.strip()):
+            raise ValueError("key: a key is ASCII without spaces. Check that it was copied whole.")
+        self._headers = {"Authorization": f"Bearer {key.strip()}", "User-Agent": f"wakeful/{VERSION}"}
+        self._timeout, self._retries = timeout, retries
+        self._http = urllib3.PoolManager(maxsize=KEPT_CONNECTIONS, retries=False)
+
+    def close(self) -> None:
+        self._http.clear()
+
+    def call(
+        self,
+        method: str,
+        path: str,
+        body: object = None,
+        headers: Mapping[str, str] | None = None,
+        *,
+        repeatable: bool = True,
+        wait_seconds: float = 0,
+    ) -> Any:
+        """A call that is not `repeatable` is tried again only if it surely had no effect."""
+        sent = {**self._headers, **(headers or {})}
+        if body is not None:
+            sent["Content-Type"] = "application/json"
+        payload, tries = None if body is None else encoded(body), 0
+        while True:
+            try:
+                return self._once(method, path, payload, sent, self._timeout + wait_seconds)
+            except (RateLimited, Unavailable) as error:
+                safe = repeatable or isinstance(error, RateLimited | _NotSent)
+                pause = error.retry_after or min(FIRST_PAUSE_SECONDS * 2**tries, LONGEST_PAUSE_SECONDS)
+                if not safe or tries >= self._retries or pause > LONGEST_PAUSE_SECONDS:
+                    raise
+            tries += 1
+            time.sleep(pause * random.uniform(1, 1.25))
+
+    def _once(
+        self, method: str, path: str, payload: bytes | None, headers: dict[str, str], timeout: float
+    ) -> Any:
+        from urllib3 import Timeout, exceptions
+
+        try:
+            response = self._http.request(
+                method,
+                self.url + path,
+                body=payload,
+                # http.client writes Latin-1, and the server reads UTF-8.
+                headers={name: value.encode().decode("latin-1") for name, value in headers.items()},
+                timeout=Timeout(connect=min(CONNECT_SECONDS, timeout), read=timeout),
+                redirect=False,
+            )
+        except exceptions.ConnectTimeoutError as error:
+            cause = getattr(error.__cause__, "strerror", None) or "timed out"
+            raise _NotSent(f"Cannot connect to {self.url}: {cause}.") from error
+        except exceptions.ReadTimeoutError as error:
+            raise Unreachable(f"{self.url} did not answer within {timeout:g} s.") from error
+        except exceptions.HTTPError as error:
+            raise Unreachable(f"The connection to {self.url} failed: {error}.") from error
+        return self._read(response.status, response.data, response.headers.get("Retry-After", ""))
+
+    def _read(self, status: int, data: bytes, retry_header: str) -> Any:
+        retry_after = float(retry_header) if retry_header.isdecimal() else None
+        try:
+            answer = json.loads(data)
+        except ValueError:
+            answer = None
+        if not isinstance(answer, dict) or "ok" not in answer:
+            # API Gateway and proxies refuse in words of their own.
+            kind = {413: BY_CODE["too_large"], 429: RateLimited}.get(status, Unreachable)
+            message = f"{self.url} answered HTTP {status}, and not as Wakeful does."
+            raise kind(message, None, status, retry_after)
+        if status != 200:
+            refusal = BY_CODE.get(str(answer.get("code")), WakefulError)
+            raise refusal(str(answer.get("error")), answer, status, retry_after)
+        return answer
+
+
+def encoded(value: object) -> bytes:
+    text = json.dumps(value, separators=(",", ":"), ensure_ascii=False, allow_nan=False, default=_plain)
+    return text.encode(errors="replace")
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, timedelta):
+        return value.total_seconds()
+    raise TypeError(f"a {type(value).__name__} cannot be sent as JSON")
+
+
+def camel(fields: Mapping[str, object]) -> dict[str, Any]:
+    """Keyword arguments as the API spells them. What they hold is the caller's, and stays as it is."""
+    return {re.sub(r"_([a-z])", lambda m: m[1].upper(), name): value for name, value in fields.items()}
