@@ -72,7 +72,7 @@ class Receiver:
         self._script = deque()
         self._holds = []
         self._changed = threading.Condition()
-        self._server = None
+        self._server = self._kept_port = None
         self.start()
 
     @property
@@ -101,6 +101,7 @@ class Receiver:
     def start(self):
         """Listen, on the same port as before."""
         self._server = _Server(self)
+        self._free_port()
         self.port = self._server.server_port
 
     def stop(self):
@@ -110,6 +111,18 @@ class Receiver:
         if self._server:
             self._server.stop()
             self._server = None
+            # Bound but not listening, or the receiver of a test in another process could get this port.
+            self._kept_port = socket.socket()
+            self._kept_port.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            self._kept_port.bind(("127.0.0.1", self.port))
+
+    def close(self):
+        self.stop()
+        self._free_port()
+
+    def _free_port(self):
+        if self._kept_port:
+            self._kept_port.close()
 
     def answer(self, request):
         with self._changed:
@@ -199,4 +212,4 @@ class _Handler(BaseHTTPRequestHandler):
 def receiver():
     receiver = Receiver()
     yield receiver
-    receiver.stop()
+    receiver.close()
