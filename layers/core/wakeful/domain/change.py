@@ -29,6 +29,8 @@ class Facts:
     # None for the built-in inbox, and for a target that is gone.
     target: Target | None = None
     seats_taken: int = 0
+    # Those of tasks that cannot be read. They do not count as taken.
+    seats_written_off: int = 0
     others_in_line: bool = False
     has_default_notifier: bool = False
     precheck: Precheck | None = None

@@ -18,6 +18,7 @@ from wakeful.service.people import person_in, person_keys
 from wakeful.service.ports import Ports
 from wakeful.service.records import decode_or_skip, decode_shared
 from wakeful.service.registry import key_of, names_listed
+from wakeful.service.seats import Seats, seats_of
 from wakeful.service.settings import settings_in
 from wakeful.service.store import Item, Key
 
@@ -61,9 +62,9 @@ def read_facts(ports: Ports, task: Task, *, trust_cache: bool = True) -> Facts:
         ports.cache.clear()
         return read_facts(ports, task, trust_cache=False)
 
-    seats_taken, others_in_line = 0, False
+    seats, others_in_line = Seats(), False
     if target is not None and target.max_concurrent is not None:
-        seats_taken = taken_seats(ports, target.name)
+        seats = seats_of(ports, target.name)
         others_in_line = bool(ports.store.range(keys.line(target.name), keys.RUN, limit=1))
     last = decode_or_skip(Entry, items.get(summary_keys[0])) if summary_keys else None
     now, creator = now_for(ports, task), person_in(ports, items, task.owner, task.channel_id)
@@ -82,7 +83,8 @@ def read_facts(ports: Ports, task: Task, *, trust_cache: bool = True) -> Facts:
         skills=tuple(decode_shared(Skill, items[key]) for key in skill_keys if key in items),
         person_spent=sum(item.total for item in spends.values()),
         target=target,
-        seats_taken=seats_taken,
+        seats_taken=seats.taken,
+        seats_written_off=seats.written_off,
         others_in_line=others_in_line,
         has_default_notifier=_DEFAULT_NOTIFIER in items,
         texts={name: items[key].body for name, key in text_keys.items() if key in items},
@@ -90,10 +92,6 @@ def read_facts(ports: Ports, task: Task, *, trust_cache: bool = True) -> Facts:
         jitter=ports.random.random(),
         tick=ports.clock.tick(),
     )
-
-
-def taken_seats(ports: Ports, target: str) -> int:
-    return sum(item.total for item in ports.store.get([keys.seats(target)]).values())
 
 
 def _connection_names(ports: Ports, person: Person, read: Mapping[Key, Item] | None) -> tuple[str, ...]:

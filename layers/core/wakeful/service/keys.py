@@ -23,7 +23,7 @@ INCIDENTS = Key("incidents", "state")
 
 # The beginnings of sort keys.
 OPEN, DONE = "open#", "done#"
-RUN, TEXT = "run#", "text#"
+RUN, TEXT, SEAT = "run#", "text#", "seat#"
 UNREAD, READ, PUSH = "unread#", "read#", "push#"
 PREFERENCES, TOKEN = "preferences#", "token#"
 SPEND, TOUCHED, ERASING = "spend#", "touched#", "erasing#"
@@ -183,6 +183,16 @@ def line_bell(name: str) -> Key:
 
 def seats(target: str) -> Key:
     return Key(line(target), "seats")
+
+
+def seat(task_id: str, target: str) -> Key:
+    """Says where a task has a seat, also when the task itself cannot be read."""
+    return Key(task(task_id).partition, SEAT + target)
+
+
+def written_off(target: str, task_id: str) -> Key:
+    """Sorts right after the counter of seats, so that one read gives both."""
+    return Key(line(target), f"{seats(target).sort}#{digest(task_id)}")
 
 
 def credential(collection_name: str, credential_id: str) -> Key:

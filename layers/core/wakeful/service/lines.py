@@ -11,11 +11,11 @@ from wakeful.domain.targets import Target
 from wakeful.domain.values import Json
 from wakeful.service import keys
 from wakeful.service.commits import commit_and_ring
-from wakeful.service.facts import taken_seats
 from wakeful.service.ports import Alarm, Ports
 from wakeful.service.registry import find, get
 from wakeful.service.report_tokens import signing_key
 from wakeful.service.runs import describe_run, note_claim
+from wakeful.service.seats import seats_of
 from wakeful.service.settings import read_settings
 from wakeful.service.store import Conflict, Delete, Item, Put
 from wakeful.service.tasks import Decide, Loaded, apply
@@ -30,7 +30,7 @@ def _free_seats(ports: Ports, target: Target | None) -> int:
         return 0
     if target is None or target.max_concurrent is None:
         return BATCH
-    return max(target.max_concurrent - taken_seats(ports, target.name), 0)
+    return max(target.max_concurrent - seats_of(ports, target.name).taken, 0)
 
 
 def _oldest_first(ports: Ports, line: str, decide: Decide) -> Iterator[tuple[Loaded, Change]]:

@@ -43,6 +43,8 @@ def pointers(task: Task | None) -> set[Key]:
         found |= {keys.subscription(name, task.owner, task.id) for name in task.options.events or ()}
     if task.run is not None and task.run.phase is Phase.QUEUED:
         found.add(Key(keys.queued(task.target), task.id))
+    if task.run is not None and task.run.seat is not None:
+        found.add(keys.seat(task.id, task.run.seat))
     if task.run is not None and task.run.line is not None:
         place = keys.place(task.run.scheduled_for, task.run.tick, task.id)
         found.add(Key(keys.line(task.run.line), keys.RUN + place))

@@ -91,7 +91,8 @@ def commit(
     facts, before = loaded.facts, loaded.task if loaded.version != ABSENT else None
     task = _stamped(before, change.task, facts)
     if facts.target is not None and facts.target.max_concurrent is not None:
-        ceilings = {keys.seats(facts.target.name): facts.target.max_concurrent, **(ceilings or {})}
+        seats = facts.target.max_concurrent + facts.seats_written_off
+        ceilings = {keys.seats(facts.target.name): seats, **(ceilings or {})}
 
     wake_at, expires_at = task.wake_at, epoch(facts.now + keys.HISTORY_KEPT)
     writes: list[Write] = [
@@ -153,6 +154,8 @@ def derived_writes(
     old, new = pointers(before), pointers(after)
     yield from (Delete(key) for key in sorted(old - new))
     yield from (Put(key, "") for key in sorted(new - old))
+    if before and before.run and before.run.seat and keys.seat(before.id, before.run.seat) not in new:
+        yield Delete(keys.written_off(before.run.seat, before.id))
     old, new = counters(before), counters(after)
     yield from (Add(key, -1) for key in sorted(old - new))
     yield from (Add(key, 1, ceilings.get(key)) for key in sorted(new - old))

@@ -14,6 +14,7 @@ from wakeful.service.lines import wake_line
 from wakeful.service.ports import Ports
 from wakeful.service.pushes import wake_push
 from wakeful.service.runs import resume_calls, wake_task
+from wakeful.service.seats import write_off_seat
 from wakeful.service.store import Conflict, Defer, Item, Key, Unavailable
 from wakeful.service.woken import OutOfTime, Woken, not_yet
 
@@ -53,6 +54,8 @@ def _look(ports: Ports, key: Key, seconds_left: float) -> Woken:
         if due:
             with suppress(Conflict):
                 ports.store.commit([Defer(key, item.version, epoch(ports.clock.now()) + SET_ASIDE_SECONDS)])
+                if kind == "task":
+                    write_off_seat(ports, keys.name_in(key))
         text = log_own_error(ports, "an item was set aside", error, item=key.partition)
         if not belongs_to_a_report(key):
             report(ports, text)
