@@ -5,6 +5,7 @@ import importlib.util
 import re
 import socket
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -21,7 +22,7 @@ from wakeful.local.hostkey import host_key
 from wakeful.local.sqlite_backend import SqliteBackend
 from wakeful.local.wsgi import HttpServer
 from wakeful.service.clocks import FrozenClock, SystemClock
-from wakeful.service.ports import Clock
+from wakeful.service.ports import Clock, Ports
 from wakeful.service.store import Unavailable
 
 PUBLIC_URL = re.compile(r"https?://[^\s/?#@]+(/[^\s?#]*)?")
@@ -40,6 +41,8 @@ class Options:
     public_url: str | None = None
     # In place of the environment's key and the data folder's.
     host_key: str | None = field(default=None, repr=False)
+    # Called once the backend runs, and before the first request is answered.
+    prepare: Callable[[Ports], None] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +75,8 @@ def start(options: Options) -> Running:
             backend = _backend(options.backend, setup)
             resources.callback(backend.stop)
             backend.start()
+            if options.prepare:
+                options.prepare(backend.ports)
         except (OSError, Unavailable) as error:
             raise CannotStart(f"The {options.backend} backend did not start: {error}.") from error
         handle = DevRoutes(backend, clock).handle
