@@ -9,6 +9,11 @@ Parameters:
     AllowedPattern: "none|arn:aws[a-z-]*:lambda:[^:]+:[^:]+:function:.+"
     ConstraintDescription: must be "none", or function ARNs separated by commas
     Description: ARNs of the functions that a lambda target may invoke, separated by commas. An ARN may end in *.
+  EnableAgent:
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+    Description: Adds the function that runs targets of kind agent. It may call any Bedrock model of the account.
   RunConcurrency:
     Type: Number
     Default: 0
@@ -28,6 +33,7 @@ Parameters:
     Description: How long the functions' logs are kept.
 
 Conditions:
+  HasAgent: !Equals [!Ref EnableAgent, "true"]
   HasTargetFunctions: !Not [!Equals [!Join [",", !Ref AllowedTargetFunctions], none]]
   LimitsRuns: !Not [!Equals [!Ref RunConcurrency, "0"]]
 
@@ -64,6 +70,18 @@ Resources:
       BuildMethod: python3.13
       BuildArchitecture: arm64
 
+  AgentLayer:
+    Type: AWS::Serverless::LayerVersion
+    Condition: HasAgent
+    Properties:
+      ContentUri: layers/agent/
+      CompatibleRuntimes: [python3.13]
+      CompatibleArchitectures: [arm64]
+      RetentionPolicy: Delete
+    Metadata:
+      BuildMethod: python3.13
+      BuildArchitecture: arm64
+
   # The default stage, because a named one would prefix every path.
   HttpApi:
     Type: AWS::Serverless::HttpApi
@@ -80,6 +98,8 @@ Resources:
       Environment:
         Variables:
           WAKEFUL_HOST_KEY_SECRET_ARN: !Ref HostKey
+          # Only so that it knows whether targets of that kind can be registered.
+          WAKEFUL_AGENT_FUNCTION: !If [HasAgent, !Ref AgentFunction, !Ref AWS::NoValue]
       Policies:
         - !Ref RecordsAndDoorbellsPolicy
         - Statement:
@@ -110,9 +130,11 @@ Resources:
       Environment:
         Variables:
           WAKEFUL_API_URL: !Sub https://${HttpApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+          WAKEFUL_AGENT_FUNCTION: !If [HasAgent, !Ref AgentFunction, !Ref AWS::NoValue]
       Policies:
         - !Ref RecordsAndDoorbellsPolicy
         - !If [HasTargetFunctions, !Ref InvokeTargetsPolicy, !Ref AWS::NoValue]
+        - !If [HasAgent, !Ref InvokeAgentPolicy, !Ref AWS::NoValue]
         - Statement:
             - Effect: Allow
               Action: sqs:SendMessage
@@ -141,9 +163,11 @@ Resources:
       Environment:
         Variables:
           WAKEFUL_API_URL: !Sub https://${HttpApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+          WAKEFUL_AGENT_FUNCTION: !If [HasAgent, !Ref AgentFunction, !Ref AWS::NoValue]
       Policies:
         - !Ref RecordsAndDoorbellsPolicy
         - !If [HasTargetFunctions, !Ref InvokeTargetsPolicy, !Ref AWS::NoValue]
+        - !If [HasAgent, !Ref InvokeAgentPolicy, !Ref AWS::NoValue]
         - Statement:
             - Effect: Allow
               Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
@@ -193,6 +217,38 @@ Resources:
       Qualifier: $LATEST
       MaximumRetryAttempts: 0
       MaximumEventAgeInSeconds: 60
+
+  AgentFunction:
+    Type: AWS::Serverless::Function
+    Condition: HasAgent
+    Properties:
+      Description: Runs a task with a model and the task's tools, and returns the outcome.
+      CodeUri: functions/agent/
+      # Beside the core layer, which Globals adds.
+      Layers: [!Ref AgentLayer]
+      # CPU grows with memory, and the providers' libraries are slow to import.
+      MemorySize: 1024
+      # A target's longest timeout. The agent stops itself before that, to report what it has spent.
+      Timeout: 600
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query]
+              Resource: !GetAtt Table.Arn
+            # It writes its own journal, and can change no task.
+            - Effect: Allow
+              Action: dynamodb:UpdateItem
+              Resource: !GetAtt Table.Arn
+              Condition:
+                ForAllValues:StringLike:
+                  dynamodb:LeadingKeys: ["agent#*"]
+            # An inference profile sends a request on to the model in any of its regions.
+            - Effect: Allow
+              Action: bedrock:InvokeModel
+              Resource:
+                - !Sub arn:${AWS::Partition}:bedrock:*::foundation-model/*
+                - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:inference-profile/*
+                - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:application-inference-profile/*
 
   Table:
     Type: AWS::DynamoDB::Table
@@ -306,6 +362,17 @@ Resources:
             Action: lambda:InvokeFunction
             Resource: !Ref AllowedTargetFunctions
 
+  InvokeAgentPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Condition: HasAgent
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: lambda:InvokeFunction
+            Resource: !GetAtt AgentFunction.Arn
+
   HostKey:
     Type: AWS::SecretsManager::Secret
     Properties:
@@ -333,5 +400,5 @@ Outputs:
     Description: Where rings go that failed again and again.
     Value: !Ref DeadLetterQueue
   LogGroupName:
-    Description: The log group of all four functions.
+    Description: The log group of all the functions.
     Value: !Ref Logs

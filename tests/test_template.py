@@ -66,6 +66,8 @@ def test_no_role_reaches_beyond_the_stack():
     [
         ("secretsmanager:GetSecretValue", {"Api"}),
         ("InvokeTargetsPolicy", {"Fire", "Retry"}),
+        ("InvokeAgentPolicy", {"Fire", "Retry"}),
+        ("bedrock:", {"Agent"}),
         ("RecordsAndDoorbellsPolicy", {"Api", "Fire", "Retry"}),
     ],
 )
@@ -75,6 +77,13 @@ def test_who_may_do_what(needle, roles):
         name for name, each in resources.items() if name.endswith("Role") and needle in json.dumps(each)
     }
     assert holders == {f"{role}FunctionRole" for role in roles}
+
+
+def test_the_agent_exists_only_when_it_is_switched_on():
+    resources = expanded(template())["Resources"]
+    conditions = [each.get("Condition") for name, each in resources.items() if "Agent" in name]
+    assert conditions == ["HasAgent"] * 4
+    assert len(resources["AgentFunction"]["Properties"]["Layers"]) == 2
 
 
 def test_every_path_and_method_reaches_api():

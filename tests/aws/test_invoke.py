@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from wakeful.aws import clients
-from wakeful.aws.invoke import MAX_REPLY_BYTES, LambdaSender
+from wakeful.aws.invoke import MAX_REPLY_BYTES, FunctionSender, LambdaSender
 from wakeful.domain.reply import Endpoint, NoReply, Reply
 from wakeful.local.moto import environment
 
@@ -15,6 +15,7 @@ ARN = "arn:aws:lambda:eu-west-1:123456789012:function:private-name"
 
 class Lambda(BaseHTTPRequestHandler):
     def do_POST(self):
+        self.server.path = self.path
         self.server.seen.append((self.headers, self.rfile.read(int(self.headers["Content-Length"]))))
         if self.server.answer == "silence":
             self.rfile.read(1)
@@ -89,6 +90,14 @@ def test_a_failure_is_sent_once_and_does_not_quote_the_address(server, answer, m
 
     assert (result.may_have_arrived, len(server.seen)) == (may_have_arrived, 1)
     assert "private-name" not in result.error
+
+
+def test_a_run_of_any_agent_target_goes_to_the_agents_function(server):
+    server.answer = 200, {}, b'{"kind":"skipped"}'
+    reply = FunctionSender("stack-agent").send(Endpoint("default", 30), "run_1", b"{}")
+
+    assert reply == Reply(200, b'{"kind":"skipped"}', "application/json")
+    assert server.path.endswith("/functions/stack-agent/invocations")
 
 
 def test_without_a_connection_it_surely_did_not_start(server):

@@ -1,7 +1,8 @@
-"""The sender for targets of kind `lambda`."""
+"""The sender for targets of kind `lambda`, and on AWS of kind `agent`."""
 
 import threading
 from contextlib import closing
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from wakeful.domain.reply import Endpoint, NoReply, Reply
@@ -56,6 +57,17 @@ class LambdaSender:
                 )
                 self._clients[key] = clients.create("lambda", config, region)
             return self._clients[key]
+
+
+class FunctionSender(LambdaSender):
+    """Sends every run to one function, whatever its target's address is."""
+
+    def __init__(self, function: str) -> None:
+        super().__init__()
+        self._function = function
+
+    def send(self, endpoint: Endpoint, message_id: str, payload: bytes) -> Reply | NoReply:
+        return super().send(replace(endpoint, address=self._function), message_id, payload)
 
 
 def _no_reply(error: Exception, endpoint: Endpoint) -> NoReply:

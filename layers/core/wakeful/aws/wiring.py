@@ -6,19 +6,20 @@ from functools import cached_property
 
 from wakeful.aws import clients, telemetry
 from wakeful.aws.host_key import HostKey
-from wakeful.aws.invoke import LambdaSender
+from wakeful.aws.invoke import FunctionSender, LambdaSender
 from wakeful.aws.queue import RingQueue
 from wakeful.aws.rules import Rules
 from wakeful.aws.store import DynamoStore
 from wakeful.aws.timers import AwsTimers
 from wakeful.outbound.senders import senders
 from wakeful.service.clocks import SystemClock
-from wakeful.service.ports import Clock, Ports
+from wakeful.service.ports import Clock, Ports, Sender
 
 
 class _Wiring:
-    def __init__(self, clock: Clock) -> None:
+    def __init__(self, clock: Clock, agent: Sender | None = None) -> None:
         self._clock = clock
+        self._agent = agent
 
     @cached_property
     def queue(self) -> RingQueue:
@@ -38,11 +39,14 @@ class _Wiring:
     def ports(self) -> Ports:
         # Only `api` is told of the secret, and only the others of the URL.
         secret_arn = os.environ.get("WAKEFUL_HOST_KEY_SECRET_ARN")
+        by_kind: dict[str, Sender] = {**senders(), "lambda": LambdaSender()}
+        if function := os.environ.get("WAKEFUL_AGENT_FUNCTION"):
+            by_kind["agent"] = self._agent or FunctionSender(function)
         return Ports(
             store=DynamoStore(clients.shared("dynamodb"), os.environ["WAKEFUL_TABLE"]),
             timers=self.timers,
             clock=self._clock,
-            senders={**senders(), "lambda": LambdaSender()},
+            senders=by_kind,
             host_keys=HostKey(lambda: clients.shared("secretsmanager"), secret_arn) if secret_arn else tuple,
             base_url=os.environ.get("WAKEFUL_API_URL", "").rstrip("/"),
             metric=telemetry.metric,
@@ -69,9 +73,12 @@ def queue() -> RingQueue:
         return _wiring.queue
 
 
-def reset(clock: Clock | None = None) -> None:
-    """Forget every client and cached value, so that the next call reads the environment again."""
+def reset(clock: Clock | None = None, agent: Sender | None = None) -> None:
+    """Forget every client and cached value, so that the next call reads the environment again.
+
+    `agent` takes the place of the invoke of the agent's function, where there is no Lambda.
+    """
     global _wiring
     with _lock:
         clients.reset()
-        _wiring = _Wiring(clock or SystemClock())
+        _wiring = _Wiring(clock or SystemClock(), agent)

@@ -1,13 +1,14 @@
 """Targets: what executes a run."""
 
+from collections.abc import Mapping
 from datetime import datetime
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, StringConstraints, model_validator
 
 from wakeful.domain.fields import NUMBER, Url, trimmed
 from wakeful.domain.people import Tier
-from wakeful.domain.registered import Registered
+from wakeful.domain.registered import HIDDEN, Registered
 from wakeful.domain.reply import Endpoint
 from wakeful.domain.spec import Named
 from wakeful.domain.values import Input
@@ -23,6 +24,8 @@ _ARN = r"^arn:aws[a-z-]*:lambda:[a-z0-9-]+:[0-9]{12}:function:[A-Za-z0-9_-]{1,64
 ModelName = Annotated[str, StringConstraints(pattern=r"^(bedrock|anthropic|openai):[!-~]{1,200}$")]
 # Tried in order.
 ModelChoice = ModelName | Annotated[tuple[ModelName, ...], Field(min_length=1, max_length=5)]
+Provider = Literal["anthropic", "bedrock", "openai"]
+ApiKey = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[!-~]+$", max_length=4096)]
 UsdPerMillion = Annotated[float, Field(ge=0, le=100_000), NUMBER]
 
 
@@ -34,6 +37,10 @@ class Models(Input):
     def for_tier(self, tier: str | None) -> tuple[str, ...]:
         choice = {"fast": self.fast, "reasoning": self.reasoning}.get(tier or "") or self.balanced
         return (choice,) if isinstance(choice, str) else choice
+
+    @property
+    def providers(self) -> set[str]:
+        return {name.partition(":")[0] for tier, _ in self for name in self.for_tier(tier)}
 
 
 class Price(Input):
@@ -48,19 +55,22 @@ class Target(Registered):
         "webhook": (frozenset({"url"}), frozenset({"timeout_seconds"})),
         "lambda": (frozenset({"arn"}), frozenset({"timeout_seconds"})),
         "pull": (frozenset(), frozenset()),
-        "agent": (frozenset({"models"}), frozenset({"base_url", "api_key", "prices", "timeout_seconds"})),
+        "agent": (
+            frozenset({"models"}),
+            frozenset({"base_url", "api_key", "prices", "max_output_tokens", "timeout_seconds"}),
+        ),
     }
 
     kind: Literal["webhook", "lambda", "pull", "agent"] = Field(description="webhook, lambda, pull or agent.")
     url: Url | None = None
     arn: Annotated[str, StringConstraints(pattern=_ARN)] | None = None
     models: Models | None = None
-    base_url: Url | None = None
-    api_key: (
-        Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[!-~]+$", max_length=4096)] | None
-    ) = Field(None, repr=False)
+    # Each is one value, or one for each provider. Bedrock is called with AWS credentials.
+    base_url: Url | dict[Provider, Url] | None = None
+    api_key: ApiKey | dict[Literal["anthropic", "openai"], ApiKey] | None = Field(None, repr=False)
     # By the model's name, with or without its provider.
     prices: Annotated[dict[str, Price], Field(max_length=20)] | None = None
+    max_output_tokens: Annotated[int, Field(ge=16, le=200_000), NUMBER] | None = None
     timeout_seconds: Annotated[int, Field(ge=1, le=MAX_TIMEOUT_SECONDS), NUMBER] | None = None
     description: Annotated[str, trimmed(500)] | None = None
     handlers: Annotated[tuple[Named, ...], Field(max_length=100)] = ()
@@ -69,6 +79,31 @@ class Target(Registered):
     max_attempts: Annotated[int, Field(ge=1, le=100), NUMBER] = 8
     max_concurrent: Annotated[int, Field(ge=1, le=100_000), NUMBER] | None = None
     paused: bool = False
+
+    @model_validator(mode="after")
+    def _keeps_a_key_from_another_provider(self) -> Self:
+        both = self.models is not None and {"anthropic", "openai"} <= self.models.providers
+        # One base URL for both is a gateway, which has one key.
+        if both and isinstance(self.api_key, str) and not isinstance(self.base_url, str):
+            raise ValueError(
+                'apiKey: would go to two providers. Give one for each: {"anthropic": KEY, "openai": KEY}'
+            )
+        return self
+
+    @classmethod
+    def is_hidden(cls, field: str, value: object) -> bool:
+        by_provider = field == "apiKey" and isinstance(value, dict) and HIDDEN in value.values()
+        return by_provider or super().is_hidden(field, value)
+
+    def api_key_for(self, provider: str) -> str | None:
+        return _of_provider(self.api_key, provider)
+
+    def base_url_for(self, provider: str) -> str | None:
+        # Beside another provider, a single address is that one's, and must not get AWS's signed requests.
+        mixed = self.models is not None and len(self.models.providers) > 1
+        if provider == "bedrock" and mixed and isinstance(self.base_url, str):
+            return None
+        return _of_provider(self.base_url, provider)
 
     @property
     def call_seconds(self) -> int:
@@ -83,3 +118,7 @@ class Target(Registered):
     def endpoint(self, now: datetime) -> Endpoint:
         assert self.kind != "pull", "a pull target is never called"
         return Endpoint(self.url or self.arn or self.name, self.call_seconds, self.secrets(now))
+
+
+def _of_provider(setting: str | Mapping[Any, str] | None, provider: str) -> str | None:
+    return setting.get(provider) if isinstance(setting, Mapping) else setting

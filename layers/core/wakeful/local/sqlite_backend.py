@@ -6,11 +6,12 @@ from datetime import datetime
 from wakeful.api.app import handle
 from wakeful.api.http import Request, Response
 from wakeful.aws.invoke import LambdaSender
+from wakeful.local.agent_sender import AgentSender, agent_is_installed, run_agent
 from wakeful.local.backend import Setup
 from wakeful.local.loop import WakeLoop
 from wakeful.local.sqlite import SqliteStore
 from wakeful.outbound.senders import senders
-from wakeful.service.ports import Ports
+from wakeful.service.ports import Ports, Sender
 from wakeful.service.wake import resume_calls, wake
 
 logger = logging.getLogger(__name__)
@@ -24,11 +25,14 @@ class SqliteBackend:
         self._loop = WakeLoop(
             self._store, setup.clock, lambda key: wake(self.ports, key), frozen=setup.frozen
         )
+        by_kind: dict[str, Sender] = {**senders(), "lambda": LambdaSender()}
+        if agent_is_installed():
+            by_kind["agent"] = AgentSender(lambda descriptor: run_agent(self.ports, descriptor))
         self.ports: Ports = Ports(
             store=self._store,
             timers=self._loop,
             clock=setup.clock,
-            senders={**senders(), "lambda": LambdaSender()},
+            senders=by_kind,
             host_keys=lambda: (setup.host_key,),
             base_url=setup.base_url,
         )

@@ -7,6 +7,7 @@ from datetime import datetime
 from wakeful.api.http import Request, Response
 from wakeful.aws import wiring
 from wakeful.domain.values import Json
+from wakeful.local.agent_sender import AgentSender
 from wakeful.local.backend import Setup
 from wakeful.local.moto.async_calls import AsyncCalls
 from wakeful.local.moto.emulator import REGION
@@ -54,7 +55,8 @@ class MotoBackend:
         setup = self._setup
         with ExitStack() as starting:
             self.stack = starting.enter_context(running_stack(setup.clock, setup.host_key, setup.base_url))
-            wiring.reset(setup.clock)
+            agent = self.stack.functions.get("agent")
+            wiring.reset(setup.clock, AgentSender(agent.invoke) if agent else None)
             starting.callback(wiring.reset)
             self._pump = pump_for(self.stack, setup.clock, frozen=setup.frozen, sweep=setup.sweep)
             self._pump.start()

@@ -12,6 +12,7 @@ import boto3
 from botocore.config import Config
 
 from wakeful.domain.values import Json
+from wakeful.local.agent_sender import agent_is_installed
 from wakeful.local.moto import environment, template
 from wakeful.local.moto.emulator import ACCOUNT, REGION, Emulator, emulated_aws
 from wakeful.local.moto.functions import Function
@@ -89,7 +90,8 @@ class _Builder:
     def __init__(self, emulator: Emulator, host_key: str, base_url: str) -> None:
         self._emulator, self._host_key, self._base_url = emulator, host_key, base_url
         self._document = template.load()
-        self._resolver = Resolver(self._document, PSEUDO_PARAMETERS, self._attributes)
+        parameters = {**PSEUDO_PARAMETERS, "EnableAgent": as_text(agent_is_installed())}
+        self._resolver = Resolver(self._document, parameters, self._attributes)
         self._resources: dict[str, Json] = {
             name: resource
             for name, resource in self._document["Resources"].items()

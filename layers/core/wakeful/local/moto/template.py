@@ -1,4 +1,4 @@
-"""Reads template.yaml, and evaluates its intrinsic functions with the parameters' defaults."""
+"""Reads template.yaml, and evaluates its intrinsic functions with the parameters' defaults or given values."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -53,12 +53,12 @@ def load() -> Json:
 class Resolver:
     """`attributes` gives a resource's `Ref` and what `GetAtt` can ask of it, by logical id."""
 
-    def __init__(self, document: Json, pseudo: Json, attributes: Callable[[str], Mapping[str, str]]) -> None:
+    def __init__(self, document: Json, given: Json, attributes: Callable[[str], Mapping[str, str]]) -> None:
         self._conditions = document.get("Conditions", {})
         self._attributes = attributes
         self._parameters = {
             **{name: _default(spec) for name, spec in document.get("Parameters", {}).items()},
-            **pseudo,
+            **given,
             "AWS::NoValue": NO_VALUE,
         }
 

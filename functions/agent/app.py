@@ -1,0 +1,13 @@
+"""Runs one claim of a task whose target is the built-in agent."""
+
+from aws_lambda_powertools.utilities.typing import LambdaContext
+
+from wakeful.agent.runner import run
+from wakeful.aws import wiring
+from wakeful.aws.telemetry import observed
+from wakeful.domain.values import Json
+
+
+@observed
+def handler(event: Json, context: LambdaContext) -> Json:
+    return run(wiring.ports(), event, context.get_remaining_time_in_millis() / 1000)

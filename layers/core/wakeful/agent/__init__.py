@@ -1,0 +1,1 @@
+"""The built-in agent: an ordinary target, which nothing in the core imports."""

@@ -1,0 +1,40 @@
+"""The sender for targets of kind `agent` on a laptop, where the agent runs in the server's process."""
+
+import importlib
+import importlib.util
+import json
+import logging
+import math
+from collections.abc import Callable
+
+from wakeful.domain.reply import Endpoint, NoReply, Reply
+from wakeful.domain.text import compact
+from wakeful.domain.values import Json
+from wakeful.service.ports import Ports
+
+logger = logging.getLogger(__name__)
+
+
+def agent_is_installed() -> bool:
+    return all(importlib.util.find_spec(name) for name in ("pydantic_ai", "mcp"))
+
+
+def run_agent(ports: Ports, descriptor: Json) -> Json:
+    # By name and on first use: its libraries are an extra, and take seconds to import.
+    outcome: Json = importlib.import_module("wakeful.agent.runner").run(ports, descriptor, math.inf)
+    return outcome
+
+
+class AgentSender:
+    """`run` turns a descriptor into an outcome, and keeps to the target's timeout by itself."""
+
+    def __init__(self, run: Callable[[Json], Json]) -> None:
+        self._run = run
+
+    def send(self, endpoint: Endpoint, message_id: str, payload: bytes) -> Reply | NoReply:
+        try:
+            outcome = self._run(json.loads(payload))
+        except Exception as error:
+            logger.exception("the agent raised an error", extra={"claim": message_id})
+            return NoReply(f"The agent raised an error ({type(error).__name__}).", may_have_arrived=True)
+        return Reply(200, compact(outcome).encode(), "application/json")
