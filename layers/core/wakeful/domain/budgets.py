@@ -27,9 +27,9 @@ def charge(task: Task, facts: Facts, cost: int) -> Change:
     if not cost:
         return Change(task)
     month = month_of(facts.now)
-    return Change(
-        task.evolve(spend=Spend(month=month, micros=spent_this_month(task, month) + cost)), spent_micros=cost
-    )
+    spend = Spend(month=month, micros=spent_this_month(task, month) + cost)
+    # It is running again, after a raise, so the next stop is news.
+    return Change(task.evolve(spend=spend, told_over_budget=None), spent_micros=cost)
 
 
 def _left(task: Task, facts: Facts) -> dict[str, int]:
@@ -64,6 +64,6 @@ def budget_gate(task: Task, facts: Facts) -> Change | None:
     change, month = Change(task), month_of(facts.now)
     if task.told_over_budget != month:
         whose = "This task's budget" if spent == "task" else "Your budget for all tasks"
-        text = f"{whose} for {month} is spent. Runs are skipped until next month (UTC), or a raise."
+        text = f"{whose} for {month} is spent. Runs are skipped until it is raised, or next month (UTC)."
         change = tell(task, facts, "notice", text, run_id=task.run_id).then(edit, told_over_budget=month)
     return change.then(abandon_run, facts, Ending.SKIPPED, OVER_BUDGET)

@@ -1,7 +1,6 @@
 """A run's precheck: a leased look before it, which may find that there is nothing to do."""
 
 import hashlib
-import json
 from dataclasses import dataclass
 
 from pydantic import JsonValue, StrictBool
@@ -12,9 +11,10 @@ from wakeful.domain.errors import Refusal
 from wakeful.domain.instants import seconds
 from wakeful.domain.outcome import Reason
 from wakeful.domain.parsing import parse
-from wakeful.domain.prechecks import PRECHECK_SECONDS, Watch, compiled_select
+from wakeful.domain.prechecks import PRECHECK_SECONDS, Watch
 from wakeful.domain.reply import NoReply, Reply
 from wakeful.domain.run import CALL_MARGIN_SECONDS, Ending, Phase, Run
+from wakeful.domain.selections import selected
 from wakeful.domain.task import Task
 from wakeful.domain.text import compact, cut, read_json
 from wakeful.domain.values import Value
@@ -73,11 +73,7 @@ def read_look(reply: Reply | NoReply, watch: Watch | None) -> Look:
 def _watched(body: bytes, watch: Watch) -> Look:
     value: object = body.decode(errors="replace")
     if watch.select is not None:
-        try:
-            value = compiled_select(watch.select).search(read_json(body, "the page"))
-            body = json.dumps(value, sort_keys=True, allow_nan=False).encode()
-        except (ValueError, TypeError, OverflowError) as error:
-            return failed_look(f"select does not fit the page ({type(error).__name__})")
+        value, body = selected(watch.select, read_json(body, "the page"))
     seen = hashlib.sha256(compact([watch.url, watch.select]).encode() + body).hexdigest()[:32]
     return Look(True, {"url": watch.url, "value": _bounded(value)}, seen=seen)
 

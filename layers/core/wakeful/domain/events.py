@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import AwareDatetime, Field, JsonValue
+from pydantic import AwareDatetime, Field, JsonValue, StrictInt
 
 from wakeful.domain.access import run_tier
 from wakeful.domain.change import Change, Facts, edit
@@ -19,7 +19,9 @@ EVENTS_KEPT = 10
 
 class NewEvent(Input):
     name: EventName = Field(description="Such as 'publish'.")
-    id: Annotated[str, trimmed(256)] | int | None = Field(None, description="An id counts once for its name.")
+    id: Annotated[str, trimmed(256)] | StrictInt | None = Field(
+        None, description="An id counts once for its name."
+    )
     payload: Annotated[JsonValue, at_most_kb(16)] = None
     principal: Principal | None = None
     channel_id: ChannelId | None = None

@@ -20,6 +20,7 @@ class Incidents(Value):
     # The errors that have been counted for the next summary, and when that is due.
     counted: tuple[str, ...] = ()
     summary_at: AwareDatetime | None = None
+    last_summary_at: AwareDatetime | None = None
 
 
 def note(incidents: Incidents, error: str, now: datetime) -> tuple[Incidents, str | None]:
@@ -31,7 +32,8 @@ def note(incidents: Incidents, error: str, now: datetime) -> tuple[Incidents, st
         error = OTHERS
     if error in incidents.counted:
         return incidents, error
-    summary_at = incidents.summary_at or max(recent.values()) + WINDOW
+    last_told = max(filter(None, (*recent.values(), incidents.last_summary_at)))
+    summary_at = incidents.summary_at or last_told + WINDOW
     return incidents.evolve(counted=(*incidents.counted, error), summary_at=summary_at), error
 
 

@@ -13,5 +13,11 @@ def usd(amount: int) -> float:
     return amount / MICROS_PER_USD
 
 
+def in_dollars(amount: float) -> str:
+    """For people and models: cents always, less than a cent if there is any, and never an exponent."""
+    figures = f"{amount:.6f}"
+    return f"${figures[:-4]}{figures[-4:].rstrip('0')}"
+
+
 def month_of(instant: datetime) -> str:
     return f"{instant:%Y-%m}"

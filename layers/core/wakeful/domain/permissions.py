@@ -47,7 +47,8 @@ def in_force(deployment: Permissions | None, may: Permissions | None) -> Permiss
     for stated in filter(None, (deployment, may)):
         for name, value in (stated.connectors or {}).items():
             connectors[name] = max(value, connectors.get(name, value), key=_WIDEST_FIRST.index)
-    return Permissions.model_validate(fields | {"connectors": connectors})
+    # Not validated again: together the two may name more connectors than either is allowed.
+    return _UNSTATED.evolve(**fields, connectors=connectors)
 
 
 def not_granted(deployment: Permissions | None, may: Permissions) -> list[str]:

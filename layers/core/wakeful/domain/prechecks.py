@@ -1,8 +1,7 @@
 """Prechecks, as a host registers them, and the rules for what a `watch` may fetch."""
 
-import math
 from collections.abc import Iterator
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 from urllib.parse import unquote, urlsplit
 
 from pydantic import AfterValidator, Field
@@ -12,12 +11,11 @@ from wakeful.domain.fields import Url, trimmed
 from wakeful.domain.parsing import parse
 from wakeful.domain.people import Tier
 from wakeful.domain.registered import Registered
+from wakeful.domain.selections import compiled_select
 from wakeful.domain.spec import PrecheckUse
 from wakeful.domain.values import Input
 
 PRECHECK_SECONDS = 60
-# Each `[a, b]` in a selection can double its result, so a short one could ask for terabytes.
-MAX_SELECT_GROWTH = 32
 
 
 def _place(url: str) -> tuple[tuple[object, ...], list[str]] | None:
@@ -81,28 +79,6 @@ def watch_of(use: PrecheckUse, precheck: Precheck) -> Watch:
     if watch.select is not None:
         compiled_select(watch.select)
     return watch
-
-
-def compiled_select(select: str) -> Any:
-    import jmespath
-
-    try:
-        expression = jmespath.compile(select)
-    except (ValueError, RecursionError):
-        raise invalid(
-            "precheck.args.select", f"{shown(select)} is not JMESPath, as 'items[0].id' is."
-        ) from None
-    if math.prod(_branchings(expression.parsed)) > MAX_SELECT_GROWTH:
-        raise invalid("precheck.args.select", "selects too many things at once. Name fewer fields.")
-    return expression
-
-
-def _branchings(node: Any) -> Iterator[int]:
-    if isinstance(node, dict):
-        if node["type"] in ("multi_select_list", "multi_select_dict", "function_expression"):
-            yield max(len(node["children"]), 1)
-        for child in node["children"]:
-            yield from _branchings(child)
 
 
 def faults_in_use(use: PrecheckUse, precheck: Precheck) -> Iterator[Refusal]:

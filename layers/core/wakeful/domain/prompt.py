@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from wakeful.domain.instants import seconds
+from wakeful.domain.money import in_dollars
 from wakeful.domain.schedule import describe, local_iso
 from wakeful.domain.task import Task
 from wakeful.domain.text import compact, one_line
@@ -84,7 +85,7 @@ def _rules(fields: Json, *, approved: bool) -> Iterator[str]:
     if permissions["propose"] == "never":
         yield "Do not ask the person for leave to act."
     if "budget" in fields:
-        yield f"Spend at most ${fields['budget']['usdLeft']:g}."
+        yield f"Spend at most {in_dollars(fields['budget']['usdLeft'])}."
     if "maxSteps" in fields:
         yield f"Take at most {fields['maxSteps']} steps."
 

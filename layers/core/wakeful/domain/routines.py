@@ -65,6 +65,10 @@ class Template(Registered, TaskSpec):
     def _stands_alone(self) -> Self:
         if self.template is not None:
             raise ValueError("template: a template cannot name another. Leave it out")
+        if self.intent is not None and self.handler is not None:
+            raise ValueError(
+                "handler: stands in place of intent. Give one of the two, and null for the other"
+            )
         return self
 
     @classmethod

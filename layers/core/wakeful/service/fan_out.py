@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from itertools import islice
 
+from wakeful.domain.change import channel_of
 from wakeful.domain.errors import Refusal
 from wakeful.domain.events import Event, receive
 from wakeful.domain.instants import epoch
@@ -71,7 +72,7 @@ def _give(ports: Ports, pointer: Key, event: Event, job: FanOut, progress: Put) 
             "subscriber left out", extra={"task_id": keys.last_part(pointer), "reason": refusal.message}
         )
         return False
-    if job.channel not in (None, keys.digest(loaded.task.channel_id)):
+    if job.channel not in (None, keys.digest(channel_of(loaded.task, loaded.facts))):
         return False
     change = receive(loaded.task, loaded.facts, event, job.place)
     if change.task is loaded.task:

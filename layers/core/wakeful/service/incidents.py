@@ -69,7 +69,8 @@ def wake_incidents(ports: Ports, item: Item, seconds_left: float) -> Woken:
     counts = {
         e: counters[key].total for e in incidents.counted if (key := keys.incident_count(e)) in counters
     }
-    writes: list[Write] = [Put(item.key, encode(incidents.evolve(counted=(), summary_at=None)), item.version)]
+    summarised = incidents.evolve(counted=(), summary_at=None, last_summary_at=now)
+    writes: list[Write] = [Put(item.key, encode(summarised), item.version)]
     writes += [
         Add(keys.incident_count(e), -n, expires_at=epoch(now + keys.HISTORY_KEPT)) for e, n in counts.items()
     ]

@@ -1,8 +1,8 @@
 """What a caller may name in a task."""
 
-from wakeful.domain.drafts import may_name
+from wakeful.domain.drafts import may_name, names_in
 from wakeful.domain.notifiers import Notifier
-from wakeful.domain.people import Caller
+from wakeful.domain.people import Caller, Person
 from wakeful.domain.permissions import in_force
 from wakeful.domain.prechecks import Precheck
 from wakeful.domain.registered import Registered
@@ -14,7 +14,7 @@ from wakeful.service import keys
 from wakeful.service.facts import connections_of
 from wakeful.service.ports import Ports
 from wakeful.service.records import alive
-from wakeful.service.registry import list_all
+from wakeful.service.registry import find, list_all
 from wakeful.service.settings import read_settings
 
 MAX_EVENT_NAMES = 200
@@ -28,6 +28,7 @@ _LIMITS = {
     "max_ahead_days",
     "max_manual_runs_per_hour",
     "usd_per_person_per_month",
+    "default_budget",
 }
 
 
@@ -37,11 +38,21 @@ def _shown(thing: Registered) -> Json:
     return thing.model_dump(mode="json", include=_SHOWN, exclude_none=True)
 
 
+def _is_open(ports: Ports, person: Person, thing: Registered) -> bool:
+    if not isinstance(thing, Template):
+        return may_name(person, thing)
+    if ERROR_EVENT in (thing.events or ()) and person.tier != "owner":
+        return False
+    # A template that names no target suits any that the person may name.
+    named = (find(ports, kind, name) for kind, name in names_in(thing.evolve(target=thing.target or INBOX)))
+    return all(may_name(person, each) for each in named if each is not None)
+
+
 def list_task_options(ports: Ports, caller: Caller) -> Json:
     person, settings, now = caller.person, read_settings(ports), ports.clock.now()
     permissions = in_force(settings.permissions, None)
     answer: Json = {
-        kind.collection: [_shown(thing) for thing in list_all(ports, kind) if may_name(person, thing)]
+        kind.collection: [_shown(thing) for thing in list_all(ports, kind) if _is_open(ports, person, thing)]
         for kind in (Target, Notifier, Precheck, Template, Skill)
     }
     connections = [each for each in connections_of(ports, person) if permissions.allows_connector(each.name)]

@@ -1,0 +1,66 @@
+"""GET /v1/tasks and GET /v1/stats."""
+
+from tests.support.calls import refused
+from tests.support.server import START
+from tests.support.tasks import DUE, claim, create, put_target
+from wakeful.service import keys
+from wakeful.service.store import Defer
+
+
+def listed(server, query=""):
+    found, cursor = [], ""
+    while cursor is not None:
+        page = server.host("GET", f"/v1/tasks?limit=2&{query}" + (cursor and f"&cursor={cursor}"))
+        assert page["count"] == len(page["tasks"]) <= 2
+        found, cursor = found + [task["taskId"] for task in page["tasks"]], page["cursor"]
+    return sorted(found)
+
+
+def test_everyone_s_tasks_are_listed_by_person_target_and_status(either):
+    active, reminder = create(either), create(either, target="inbox", who="U1")
+    paused, cancelled = create(either, who="bö/b"), create(either, title="Gone")
+    either.host("PUT", "/v1/people/ana", {"aliases": ["U1"]})
+    paused.call("pause_task")
+    cancelled.call("cancel_task")
+
+    for query, tasks in [
+        ("", [active, reminder, paused, cancelled]),
+        ("principal=ana", [active, reminder, cancelled]),
+        ("principal=b%C3%B6%2Fb", [paused]),
+        ("target=inbox", [reminder]),
+        ("status=paused,cancelled", [paused, cancelled]),
+        ("principal=U1&target=default&status=active", [active]),
+        ("principal=nobody", []),
+    ]:
+        assert listed(either, query) == sorted(task.id for task in tasks), query
+    (row,) = either.host("GET", "/v1/tasks?target=inbox")["tasks"]
+    assert (row["principal"], row["target"], row["nextRunAt"]) == ("ana", "inbox", DUE)
+
+
+def test_a_bad_query_is_refused(server):
+    for query, word in [("status=done", "active"), ("cursor=x", "cursor"), ("limit=0", "limit")]:
+        refused(server.request("GET", f"/v1/tasks?{query}"), "invalid", word)
+
+
+def test_stats_count_the_runs_queued_for_each_target(either, receiver):
+    put_target(either, "worker", kind="pull")
+    receiver.default = 503
+    for number, target in enumerate(["worker", "worker", "worker", "default", "inbox"]):
+        create(either, title=f"Task {number}", target=target)
+    either.advance(DUE)
+    claim(either, "worker")
+
+    stats = either.host("GET", "/v1/stats")
+    assert stats["queued"] == {"inbox": 0, "default": 1, "worker": 2}
+    assert (stats["dueNow"], stats["oldestDue"], stats["capped"]) == (0, None, False)
+
+
+def test_stats_show_what_is_overdue(server):
+    tasks = [create(server, title=f"Task {number}") for number in range(3)]
+    server.advance()
+    # Written past the timers, so that nothing picks them up.
+    now = int(server.now().timestamp())
+    server.ports.store.commit([Defer(keys.task(tasks[n].id), 1, now + n - 1) for n in range(3)])
+
+    stats = server.host("GET", "/v1/stats")
+    assert (stats["dueNow"], stats["oldestDue"], stats["now"]) == (2, "2027-03-01T05:59:59Z", START)

@@ -1,0 +1,88 @@
+"""What a run may do, and what Wakeful makes of an outcome that does more."""
+
+import pytest
+
+from tests.support.calls import TICKETS
+from tests.support.tasks import DUE, HOURLY, at, create, fired
+
+DEFAULTS = {
+    "propose": "ask",
+    "remember": "allow",
+    "ask": "allow",
+    "report": "allow",
+    "outbound": "ask",
+    "connectors": {},
+}
+
+
+def permit(server, **permissions):
+    server.host("PUT", "/v1/settings", {"permissions": permissions})
+
+
+def test_a_task_only_narrows_the_deployment_s_permissions_as_they_are_at_run_time(either, receiver):
+    may = {"outbound": "allow", "ask": "never"}
+    assert "outbound" in either.tool("preview_task", **TICKETS, may=may)["warnings"][0]
+    fired(either, HOURLY, may=may)
+    permit(either, outbound="allow", remember="never")
+    either.advance(at(hours=1))
+
+    before, after = receiver.bodies
+    assert before["permissions"] == DEFAULTS | {"ask": "never"}
+    assert after["permissions"] == DEFAULTS | may | {"remember": "never"}
+    assert ["Send nothing" in run["prompt"] for run in (before, after)] == [True, False]
+
+
+@pytest.mark.parametrize(("remember", "memory"), [("allow", {"seen": 7}), ("never", None)])
+def test_memory_is_dropped_without_leave_to_remember(server, receiver, remember, memory):
+    receiver.script({"kind": "delivered", "memory": {"seen": 7}})
+    create(server, HOURLY, may={"remember": remember})
+    server.advance(at(hours=1))
+
+    assert receiver.bodies[1]["memory"] == memory
+
+
+def test_without_leave_to_report_a_result_is_only_in_history(server, receiver):
+    receiver.script("Three tickets.", {"kind": "failed", "error": "No."})
+    task = create(server, HOURLY, may={"report": "never"})
+    server.advance(at(hours=1))
+
+    assert task.runs()[0]["summary"] == "Three tickets."
+    assert task.told() == ["notice"]
+
+
+@pytest.mark.parametrize(
+    ("never", "proposal", "status"),
+    [
+        ("ask", False, "failed"),
+        ("ask", True, "waiting"),
+        ("propose", True, "failed"),
+        ("propose", False, "waiting"),
+    ],
+)
+def test_a_forbidden_ask_fails_the_run(server, receiver, never, proposal, status):
+    receiver.script({"kind": "ask", "question": "Shall I?", "proposal": proposal})
+    (run,) = fired(server, may={never: "never"}).runs()
+
+    assert run["status"] == status
+    assert (f"`{never}`" in run["reason"]) is (status == "failed")
+
+
+def test_the_longest_lists_of_connector_permissions_go_together(server, receiver):
+    permit(server, connectors={f"a{n}": "never" for n in range(100)})
+    create(server, may={"connectors": {f"b{n}": "never" for n in range(100)}})
+    server.advance(DUE)
+
+    assert len(receiver.bodies[0]["permissions"]["connectors"]) == 200
+
+
+def test_next_steps_and_a_suggested_routine_reach_the_inbox_and_schedule_nothing(either, receiver):
+    routine = {"title": "Weekly", "intent": "Close old tickets.", "schedule": "every Friday at 16"}
+    steps = ["Close them", " ", "x" * 81, "Assign them", "A fourth"]
+    receiver.script(
+        {"kind": "delivered", "summary": "Done.", "nextSteps": steps, "suggestedRoutine": routine}
+    )
+    (item,) = fired(either).inbox()
+
+    assert item["nextSteps"] == ["Close them", "x" * 80, "Assign them"]
+    assert item["suggestedRoutine"] == routine
+    assert either.tool("list_my_tasks")["count"] == 1
