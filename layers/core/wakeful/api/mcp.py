@@ -15,15 +15,16 @@ from wakeful.api.mcp_wire import (
     id_of,
     meta_of,
     mirrored,
+    tool_result,
 )
 from wakeful.api.routing import Call
 from wakeful.api.schemas_by_provider import tools_for
 from wakeful.api.tools import call_tool, find_tool
 from wakeful.domain.errors import Refusal, shown
 from wakeful.domain.instants import iso
-from wakeful.domain.text import compact, read_json
+from wakeful.domain.text import MAX_DEPTH, compact, read_json
 from wakeful.domain.values import Json
-from wakeful.service.registry import whole_catalog
+from wakeful.service.usable import features
 from wakeful.version import VERSION
 
 INSTRUCTIONS = (
@@ -38,6 +39,8 @@ INSTRUCTIONS = (
 MAX_BATCH = 20
 # The list follows what the host registers, which may itself take this long to reach every function.
 LIST_TTL_MS = 30_000
+# Well above what arguments may have, so that theirs is refused as a tool error.
+_MESSAGE_DEPTH = 4 * MAX_DEPTH
 
 _SERVER = {"name": "wakeful", "title": "Wakeful", "version": VERSION}
 _OFFERED = {"capabilities": {"tools": {"listChanged": False}}, "instructions": INSTRUCTIONS}
@@ -53,7 +56,7 @@ class _Rejected(Exception):
 def post(call: Call) -> Response:
     _check_origin(call.request)
     try:
-        body = read_json(call.request.body)
+        body = read_json(call.request.body, max_depth=_MESSAGE_DEPTH)
     except Refusal as refusal:
         return json_response(400, error_for(None, Fault.PARSE, refusal.message))
     status, answer = _batch(call, body) if isinstance(body, list) else _answer(call, body)
@@ -143,7 +146,7 @@ def _result(call: Call, message: Json, per_request: bool) -> Json:
         case "tools/list", _:
             if params.get("cursor"):
                 raise _Rejected(200, Fault.PARAMS, "The list of tools has one page. Leave cursor out.")
-            return {"tools": tools_for("mcp", whole_catalog(call.ports)), **caching}
+            return {"tools": tools_for("mcp", features(call.ports)), **caching}
         case "server/discover", True:
             return {"supportedVersions": _REVISIONS, **_OFFERED, **caching}
         case "initialize", False:
@@ -165,13 +168,10 @@ def _call(call: Call, params: Json) -> Json:
     except Refusal as refusal:
         raise _Rejected(200, Fault.PARAMS, refusal.message) from None
     try:
+        arguments = read_json(compact(params.get("arguments")), "arguments")
         # In their envelope, arguments may also be null, or JSON in a string.
-        done = call_tool(call.ports, call.caller, tool, {"arguments": params.get("arguments")})
+        done = call_tool(call.ports, call.caller, tool, {"arguments": arguments})
         answer = {"ok": True, "now": iso(call.ports.clock.now()), **done}
     except Refusal as refusal:
         answer = refusal_json(refusal, call.ports.clock.now())
-    return {
-        "content": [{"type": "text", "text": compact(answer)}],
-        "structuredContent": answer,
-        "isError": not answer["ok"],
-    }
+    return tool_result(answer)

@@ -1,5 +1,6 @@
 """What the MCP endpoint and the stdio relay both know of the protocol. It is light to import."""
 
+import json
 import re
 from base64 import b64decode, b64encode
 from enum import IntEnum
@@ -35,6 +36,16 @@ def id_of(message: object) -> str | int | None:
 def error_for(message: object, fault: Fault, text: str, data: object = None) -> dict[str, Any]:
     error = {"code": fault.value, "message": text} | ({} if data is None else {"data": data})
     return {"jsonrpc": "2.0", "id": id_of(message), "error": error}
+
+
+def tool_result(answer: dict[str, Any]) -> dict[str, Any]:
+    """Also as text, which is all that older clients show the model."""
+    text = json.dumps(answer, separators=(",", ":"), ensure_ascii=False)
+    return {
+        "content": [{"type": "text", "text": text}],
+        "structuredContent": answer,
+        "isError": not answer["ok"],
+    }
 
 
 def meta_of(message: object) -> dict[str, Any]:

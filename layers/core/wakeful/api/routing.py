@@ -17,6 +17,10 @@ from wakeful.service.ports import Ports
 
 M = TypeVar("M", bound=BaseModel)
 
+# What `Route.answer` may be, besides a shape's name and a media type.
+JSON_RPC = "JSON-RPC"
+NO_ANSWER = "only refusals"
+
 
 class Paged(Input):
     cursor: str | None = None

@@ -8,25 +8,26 @@ from typing import Any, Literal
 from pydantic.alias_generators import to_camel
 
 from wakeful.api.tools import TOOLS, Tool
-from wakeful.domain.drafts import Catalog
 from wakeful.domain.spec import LABELS, CreateTask, TaskSpec
-from wakeful.domain.targets import Target
 from wakeful.domain.values import Json
 
 ToolSet = Literal["full", "core"]
 CORE = ("preview_task", "create_task", "list_my_tasks", "update_task", "cancel_task", "resolve_task_approval")
 
-# The collection that must have a member for an option to be of use.
-_NEEDS = {
-    "target": "targets",
-    "modelTier": "targets",
-    "maxSteps": "targets",
-    "notifiers": "notifiers",
-    "precheck": "prechecks",
-    "template": "templates",
-    "connectors": "connections",
-    "skills": "skills",
+# For each feature of a deployment, the options that do nothing without it.
+_NEEDED_BY = {
+    "targets": ("target", "until", "busyPolicy", "may", "budget", "modelTier", "maxSteps"),
+    "handlers": ("handler", "args"),
+    "notifiers": ("notifiers",),
+    "prechecks": ("precheck",),
+    "scripts": ("precheck.script",),
+    "templates": ("template",),
+    "connections": ("connectors", "may.connectors"),
+    "skills": ("skills",),
 }
+_FIRST = ("taskId", "title", "intent", "schedule")
+# Their choices and fields are repeated in each tool. Of the others, only the type is.
+_OFTEN_USED = ("schedule", "approval")
 # For fields whose name is not enough, where the model has no description of its own.
 _HINTS = {
     "dedicatedRoom": "Results in a room of their own.",
@@ -52,16 +53,18 @@ class Offer:
     schema: Json
 
 
-def offers(catalog: Catalog, tool_set: ToolSet = "full") -> list[Offer]:
-    collections = {thing.collection for thing in catalog.things.values()}
+def offers(
+    features: frozenset[str], tool_set: ToolSet = "full", *, repeat_fields: bool = False
+) -> list[Offer]:
     hidden = {to_camel(label) for label in LABELS}
-    hidden |= {option for option, collection in _NEEDS.items() if collection not in collections}
-    if not any(target.handlers for target in catalog.all(Target)):
-        hidden |= {"handler", "args"}
-    return [_offer(tool, hidden) for tool in TOOLS.values() if tool_set == "full" or tool.name in CORE]
+    hidden |= {
+        option for feature, options in _NEEDED_BY.items() if feature not in features for option in options
+    }
+    tools = (tool for tool in TOOLS.values() if tool_set == "full" or tool.name in CORE)
+    return [_offer(tool, hidden, repeat_fields) for tool in tools]
 
 
-def _offer(tool: Tool[Any], hidden: set[str]) -> Offer:
+def _offer(tool: Tool[Any], hidden: set[str], repeat_fields: bool) -> Offer:
     schema, description = _without(_schema_of(tool.name), hidden), tool.description
     if issubclass(tool.arguments, CreateTask) and "template" in hidden:
         schema["required"] = ["title", *(["intent"] if "handler" in hidden else []), "schedule"]
@@ -69,7 +72,7 @@ def _offer(tool: Tool[Any], hidden: set[str]) -> Offer:
         # Three tools take a task's arguments, and one describes them. The other two need no receipt.
         shared = _schema_of(_DESCRIBED_IN)["properties"]
         schema["properties"] = {
-            name: _bare(each) if name in shared else each
+            name: _bare(each, whole=repeat_fields or name in _OFTEN_USED) if name in shared else each
             for name, each in schema["properties"].items()
             if name != "requestId"
         }
@@ -115,15 +118,19 @@ def _plain(node: Json, definitions: Mapping[str, Json], name: str = "") -> Json:
     return plain
 
 
-def _without(schema: Json, hidden: set[str]) -> Json:
-    properties = {name: each for name, each in schema["properties"].items() if name not in hidden}
-    if "may" in properties:
-        properties["may"] = _without(properties["may"], hidden)
-    return schema | {"properties": properties}
+def _without(schema: Json, hidden: set[str], prefix: str = "") -> Json:
+    if "properties" not in schema:
+        return schema
+    fields = schema["properties"]
+    # A model tends to write fields in the order in which it is shown them.
+    names = sorted(fields, key=lambda name: name not in _FIRST)
+    shown = (name for name in names if prefix + name not in hidden)
+    return schema | {"properties": {name: _without(fields[name], hidden, f"{name}.") for name in shown}}
 
 
-def _bare(schema: Json) -> Json:
-    bare = {key: value for key, value in schema.items() if key not in ("description", *_BOUNDS)}
-    if "properties" in bare:
-        bare["properties"] = {name: _bare(each) for name, each in bare["properties"].items()}
+def _bare(schema: Json, *, whole: bool) -> Json:
+    kept = ("type", "items", "enum", "required", "additionalProperties") if whole else ("type", "items")
+    bare = {key: schema[key] for key in kept if key in schema}
+    if whole and "properties" in schema:
+        bare["properties"] = {name: _bare(each, whole=True) for name, each in schema["properties"].items()}
     return bare

@@ -5,7 +5,6 @@ from typing import Literal
 
 from wakeful.api.schemas import Offer, ToolSet, offers
 from wakeful.domain.access import Act
-from wakeful.domain.drafts import Catalog
 from wakeful.domain.values import Json
 
 Format = Literal["mcp", "openai", "anthropic", "bedrock", "gemini"]
@@ -78,7 +77,9 @@ _FORMS: Mapping[Format, Callable[[Offer], Json]] = {
 }
 
 
-def tools_for(provider: Format, catalog: Catalog, tool_set: ToolSet = "full") -> list[Json]:
-    tools = [_FORMS[provider](offer) for offer in offers(catalog, tool_set)]
+def tools_for(provider: Format, features: frozenset[str], tool_set: ToolSet = "full") -> list[Json]:
+    # Gemini takes no object without its fields.
+    offered = offers(features, tool_set, repeat_fields=provider == "gemini")
+    tools = [_FORMS[provider](offer) for offer in offered]
     # Gemini's one "tool" holds all functions.
     return [{"functionDeclarations": tools}] if provider == "gemini" else tools

@@ -28,6 +28,8 @@ class Tool(Generic[A]):
     # The least that a caller must be allowed, before any task is looked at.
     act: Act
     run: Callable[[Ports, Caller, A], Json]
+    # A name in `api.answers`.
+    answer: str
 
 
 def _list_my_tasks(ports: Ports, caller: Caller, a: given.ListMyTasks) -> Json:
@@ -47,23 +49,26 @@ def _status_tool(name: str, description: str, command: changes.StatusCommand, ac
         given.ChangeStatus,
         act,
         lambda p, c, a: changes.change_status(p, c, a.task_id, command, act, a.reason),
+        "Summary",
     )
 
 
 _ROWS: tuple[Tool[Any], ...] = (
     Tool(
         "preview_task",
-        "Check a task and see its next runs. Stores nothing. Call it first, show the person, await a yes.",
+        "Call before create_task. Stores nothing. Show the person the next runs and warnings, and ask.",
         given.PreviewTask,
         Act.CHANGE,
         lambda p, c, a: creation.preview_task(p, c, a, a.count),
+        "Preview",
     ),
     Tool(
         "create_task",
-        "Schedule work or a reminder, once or recurring, after the person has agreed to the preview.",
+        "Schedule work or a reminder, once or recurring, after preview_task and the person's yes.",
         CreateTask,
         Act.CHANGE,
         creation.create_task,
+        "Created",
     ),
     Tool(
         "list_my_tasks",
@@ -71,6 +76,7 @@ _ROWS: tuple[Tool[Any], ...] = (
         given.ListMyTasks,
         Act.READ,
         _list_my_tasks,
+        "MyTasks",
     ),
     Tool(
         "get_task",
@@ -78,6 +84,7 @@ _ROWS: tuple[Tool[Any], ...] = (
         given.OneTask,
         Act.READ,
         lambda p, c, a: listing.get_task(p, c, a.task_id),
+        "Details",
     ),
     Tool(
         "update_task",
@@ -85,6 +92,7 @@ _ROWS: tuple[Tool[Any], ...] = (
         given.UpdateTask,
         Act.CHANGE,
         lambda p, c, a: changes.update_task(p, c, a.task_id, a, a.clear),
+        "Updated",
     ),
     _status_tool("pause_task", "Stop a task's runs until it is resumed.", commands.pause, Act.STOP),
     _status_tool(
@@ -97,6 +105,7 @@ _ROWS: tuple[Tool[Any], ...] = (
         given.ResolveApproval,
         Act.DIRECT,
         lambda p, c, a: changes.resolve_approval(p, c, a.task_id, a.outcome, a.note, a.approval_id),
+        "Resolved",
     ),
     Tool(
         "suggest_spec_fix",
@@ -104,6 +113,7 @@ _ROWS: tuple[Tool[Any], ...] = (
         given.OneTask,
         Act.READ,
         lambda p, c, a: listing.suggest_spec_fix(p, c, a.task_id),
+        "SpecFix",
     ),
     Tool(
         "run_task_now",
@@ -111,6 +121,7 @@ _ROWS: tuple[Tool[Any], ...] = (
         given.RunTaskNow,
         Act.DIRECT,
         lambda p, c, a: changes.run_task_now(p, c, a.task_id, a.request_id),
+        "Started",
     ),
     Tool(
         "list_task_runs",
@@ -118,6 +129,7 @@ _ROWS: tuple[Tool[Any], ...] = (
         given.ListTaskRuns,
         Act.READ,
         lambda p, c, a: listing.list_task_runs(p, c, a.task_id, a.limit, a.cursor),
+        "History",
     ),
     Tool(
         "read_inbox",
@@ -127,6 +139,7 @@ _ROWS: tuple[Tool[Any], ...] = (
         lambda p, c, a: inbox.read_inbox(
             p, c, unread_only=a.unread_only, mark_read=a.mark_read, limit=a.limit, cursor=a.cursor
         ),
+        "Inbox",
     ),
     Tool(
         "set_preferences",
@@ -134,6 +147,7 @@ _ROWS: tuple[Tool[Any], ...] = (
         given.SetPreferences,
         Act.CHANGE,
         _set_preferences,
+        "PreferencesInForce",
     ),
     Tool(
         "list_task_options",
@@ -141,6 +155,7 @@ _ROWS: tuple[Tool[Any], ...] = (
         Input,
         Act.READ,
         lambda p, c, _: options.list_task_options(p, c),
+        "TaskOptions",
     ),
 )
 TOOLS = {tool.name: tool for tool in _ROWS}

@@ -53,13 +53,50 @@ def _apply(call: Call) -> Json:
 
 ROUTES = (
     Route(
-        "POST", "/v1/events", Auth.HOST, "Start the tasks that subscribe to an event.", _event, body=NewEvent
+        "POST",
+        "/v1/events",
+        Auth.HOST,
+        "Start the tasks that subscribe to an event.",
+        _event,
+        body=NewEvent,
+        answer="EventTaken",
     ),
-    Route("GET", "/v1/tasks", Auth.HOST, "List everyone's tasks.", _tasks, query=TaskQuery),
-    Route("GET", "/v1/stats", Auth.HOST, "What is due, and what is queued.", lambda call: stats(call.ports)),
     Route(
-        "GET", "/v1/export", Auth.HOST, "One page of the deployment, without secrets.", _export, query=Paged
+        "GET", "/v1/tasks", Auth.HOST, "List everyone's tasks.", _tasks, query=TaskQuery, answer="AllTasks"
     ),
-    Route("POST", "/v1/import", Auth.HOST, "Import one page of an export.", _import, body=Page),
-    Route("POST", "/v1/apply", Auth.HOST, "Register many things, after checking all.", _apply, body=Manifest),
+    Route(
+        "GET",
+        "/v1/stats",
+        Auth.HOST,
+        "What is due, and what is queued.",
+        lambda call: stats(call.ports),
+        answer="Stats",
+    ),
+    Route(
+        "GET",
+        "/v1/export",
+        Auth.HOST,
+        "One page of the deployment, without secrets.",
+        _export,
+        query=Paged,
+        answer="ExportPage",
+    ),
+    Route(
+        "POST",
+        "/v1/import",
+        Auth.HOST,
+        "Import one page of an export.",
+        _import,
+        body=Page,
+        answer="Imported",
+    ),
+    Route(
+        "POST",
+        "/v1/apply",
+        Auth.HOST,
+        "Register many things, after checking all.",
+        _apply,
+        body=Manifest,
+        answer="Applied",
+    ),
 )

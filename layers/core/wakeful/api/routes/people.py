@@ -66,23 +66,72 @@ def _list_and_revoke(collection: credentials.Collection) -> tuple[Route, Route]:
 
     return (
         Route(
-            "GET", f"/v1/{collection}", Auth.HOST, f"List the {collection}, without their secrets.", list_all
+            "GET",
+            f"/v1/{collection}",
+            Auth.HOST,
+            f"List the {collection}, without their secrets.",
+            list_all,
+            answer=collection.title(),
         ),
-        Route("DELETE", f"/v1/{collection}/{{id}}", Auth.HOST, f"Revoke one of the {collection}.", revoke),
+        Route(
+            "DELETE",
+            f"/v1/{collection}/{{id}}",
+            Auth.HOST,
+            f"Revoke one of the {collection}.",
+            revoke,
+            answer="Revoked",
+        ),
     )
 
 
 _PERSON = "/v1/people/{id}"
 ROUTES = (
-    Route("GET", _PERSON, Auth.HOST, "Read a person. The id - means the one in Wakeful-Principal.", _get),
-    Route("PUT", _PERSON, Auth.HOST, "Describe a person. Omitted fields stay.", _put, body=Profile),
-    Route("DELETE", _PERSON, Auth.HOST, "Erase all that is kept of a person.", _erase),
-    Route("GET", f"{_PERSON}/export", Auth.HOST, "All that is kept of a person.", _export, query=Paged),
     Route(
-        "POST", f"{_PERSON}/tokens", Auth.HOST, "Make a token, shown once.", _new_token, body=NewCredential
+        "GET",
+        _PERSON,
+        Auth.HOST,
+        "Read a person. The id - means the one in Wakeful-Principal.",
+        _get,
+        answer="Person",
     ),
-    Route("GET", f"{_PERSON}/tokens", Auth.HOST, "List a person's tokens.", _tokens_of),
-    Route("POST", "/v1/keys", Auth.HOST, "Make another host key, shown once.", _new_key, body=NewCredential),
+    Route(
+        "PUT",
+        _PERSON,
+        Auth.HOST,
+        "Describe a person. Omitted fields stay.",
+        _put,
+        body=Profile,
+        answer="Person",
+    ),
+    Route("DELETE", _PERSON, Auth.HOST, "Erase all that is kept of a person.", _erase, answer="Erased"),
+    Route(
+        "GET",
+        f"{_PERSON}/export",
+        Auth.HOST,
+        "All that is kept of a person.",
+        _export,
+        query=Paged,
+        answer="PersonExport",
+    ),
+    Route(
+        "POST",
+        f"{_PERSON}/tokens",
+        Auth.HOST,
+        "Make a token, shown once.",
+        _new_token,
+        body=NewCredential,
+        answer="Issued",
+    ),
+    Route("GET", f"{_PERSON}/tokens", Auth.HOST, "List a person's tokens.", _tokens_of, answer="Tokens"),
+    Route(
+        "POST",
+        "/v1/keys",
+        Auth.HOST,
+        "Make another host key, shown once.",
+        _new_key,
+        body=NewCredential,
+        answer="Issued",
+    ),
     *_list_and_revoke("tokens"),
     *_list_and_revoke("keys"),
 )

@@ -25,13 +25,35 @@ def _routes(kind: type[Registered]) -> Iterator[Route]:
     def rotate(call: Call) -> Json:
         return registry.rotate(call.ports, kind, call.path["name"])
 
-    one, noun = f"/v1/{kind.collection}/{{name}}", kind.noun
-    yield Route("GET", f"/v1/{kind.collection}", Auth.HOST, f"List the {kind.collection}.", list_all)
-    yield Route("GET", one, Auth.HOST, f"Read a {noun}, without its secrets.", get)
-    yield Route("PUT", one, Auth.HOST, f"Register or change a {noun}. Omitted fields stay.", put, body=kind)
-    yield Route("DELETE", one, Auth.HOST, f"Delete a {noun} that is not in use.", delete)
+    one, noun, shape = f"/v1/{kind.collection}/{{name}}", kind.noun, kind.__name__
+    yield Route(
+        "GET",
+        f"/v1/{kind.collection}",
+        Auth.HOST,
+        f"List the {kind.collection}.",
+        list_all,
+        answer=f"{shape}List",
+    )
+    yield Route("GET", one, Auth.HOST, f"Read a {noun}, without its secrets.", get, answer=f"{shape}Read")
+    yield Route(
+        "PUT",
+        one,
+        Auth.HOST,
+        f"Register or change a {noun}. Omitted fields stay.",
+        put,
+        body=kind,
+        answer=f"{shape}Written",
+    )
+    yield Route("DELETE", one, Auth.HOST, f"Delete a {noun} that is not in use.", delete, answer="Deleted")
     if "webhook" in kind.kinds:
-        yield Route("POST", f"{one}/rotate", Auth.HOST, "Make a new secret. Both sign for 24 hours.", rotate)
+        yield Route(
+            "POST",
+            f"{one}/rotate",
+            Auth.HOST,
+            "Make a new secret. Both sign for 24 hours.",
+            rotate,
+            answer=f"{shape}Written",
+        )
 
 
 ROUTES = tuple(route for kind in registry.COLLECTIONS for route in _routes(kind))

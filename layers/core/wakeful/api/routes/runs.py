@@ -86,16 +86,57 @@ def _rekey(call: Call) -> Json:
 
 
 ROUTES = (
-    Route("POST", "/v1/runs/{runId}/outcome", Auth.REPORT, "Report a run's outcome.", _outcome, body=Outcome),
-    Route("POST", "/v1/runs/{runId}/heartbeat", Auth.REPORT, "Keep a run's lease alive.", _heartbeat),
     Route(
-        "POST", "/v1/targets/{name}/claim", Auth.HOST, "Take a pull target's oldest run.", _claim, body=Claim
+        "POST",
+        "/v1/runs/{runId}/outcome",
+        Auth.REPORT,
+        "Report a run's outcome.",
+        _outcome,
+        body=Outcome,
+        answer="OutcomeTaken",
     ),
     Route(
-        "POST", "/v1/targets/{name}/recover", Auth.HOST, "Resume tasks that failed.", _recover, body=Recover
+        "POST",
+        "/v1/runs/{runId}/heartbeat",
+        Auth.REPORT,
+        "Keep a run's lease alive.",
+        _heartbeat,
+        answer="Lease",
     ),
     Route(
-        "POST", "/v1/continuations/cancel", Auth.HOST, "Cancel a thread's tasks.", _cancel, body=Continuation
+        "POST",
+        "/v1/targets/{name}/claim",
+        Auth.HOST,
+        "Take a pull target's oldest run.",
+        _claim,
+        body=Claim,
+        answer="Claimed",
     ),
-    Route("POST", "/v1/continuations/rekey", Auth.HOST, "Give a thread a new token.", _rekey, body=Rekey),
+    Route(
+        "POST",
+        "/v1/targets/{name}/recover",
+        Auth.HOST,
+        "Resume tasks that failed.",
+        _recover,
+        body=Recover,
+        answer="TasksChanged",
+    ),
+    Route(
+        "POST",
+        "/v1/continuations/cancel",
+        Auth.HOST,
+        "Cancel a thread's tasks.",
+        _cancel,
+        body=Continuation,
+        answer="TasksChanged",
+    ),
+    Route(
+        "POST",
+        "/v1/continuations/rekey",
+        Auth.HOST,
+        "Give a thread a new token.",
+        _rekey,
+        body=Rekey,
+        answer="TasksChanged",
+    ),
 )

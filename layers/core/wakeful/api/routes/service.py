@@ -6,9 +6,21 @@ from wakeful.service.settings import put_settings, read_settings
 from wakeful.version import VERSION
 
 ROUTES = (
-    Route("GET", "/health", Auth.NONE, "Whether the API answers.", lambda call: {"version": VERSION}),
     Route(
-        "GET", "/v1/settings", Auth.HOST, "The settings.", lambda call: read_settings(call.ports).as_json()
+        "GET",
+        "/health",
+        Auth.NONE,
+        "Whether the API answers.",
+        lambda call: {"version": VERSION},
+        answer="Health",
+    ),
+    Route(
+        "GET",
+        "/v1/settings",
+        Auth.HOST,
+        "The settings.",
+        lambda call: read_settings(call.ports).as_json(),
+        answer="Settings",
     ),
     Route(
         "PUT",
@@ -17,5 +29,6 @@ ROUTES = (
         "Change settings. Omitted fields stay, and null restores a default.",
         lambda call: put_settings(call.ports, call.json()).as_json(),
         body=Settings,
+        answer="Settings",
     ),
 )

@@ -6,6 +6,8 @@ from wakeful.domain.access import Act, require
 from wakeful.domain.values import Json
 from wakeful.service.context import read_context
 
+TOOL_PATH = "/v1/tools/{name}"
+
 
 def _call_tool(call: Call) -> Json:
     return call_tool(call.ports, call.caller, find_tool(call.path["name"]), call.json())
@@ -17,6 +19,13 @@ def _context(call: Call) -> Json:
 
 
 ROUTES = (
-    Route("POST", "/v1/tools/{name}", Auth.PERSON, "Call a tool.", _call_tool),
-    Route("GET", "/v1/context", Auth.PERSON, "Lines to put before the model's next turn.", _context),
+    Route("POST", TOOL_PATH, Auth.PERSON, "Call any tool by its name.", _call_tool),
+    Route(
+        "GET",
+        "/v1/context",
+        Auth.PERSON,
+        "Lines to put before the model's next turn.",
+        _context,
+        answer="Context",
+    ),
 )

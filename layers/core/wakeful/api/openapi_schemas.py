@@ -1,0 +1,86 @@
+"""The JSON Schemas of an OpenAPI document, and the changes that a body or an answer makes to its model's."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic import TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaValue
+
+from wakeful.domain.text import compact
+from wakeful.domain.values import Json
+
+_PLACE = "#/components/schemas/"
+_REFERENCE = re.compile(rf'"{_PLACE}([^"]+)"')
+_NULL = {"type": "null"}
+
+SENT: JsonSchemaMode = "validation"
+ANSWERED: JsonSchemaMode = "serialization"
+
+
+class _ForCallers(GenerateJsonSchema):
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def default_schema(self, schema: Any) -> JsonSchemaValue:
+        made = super().default_schema(schema)
+        return {key: value for key, value in made.items() if (key, value) != ("default", None)}
+
+    def model_schema(self, schema: Any) -> JsonSchemaValue:
+        made = super().model_schema(schema)
+        # A model's docstring is written for programmers.
+        made.pop("description", None)
+        if self.mode == ANSWERED:
+            # A later release may add fields to any answer.
+            made.pop("additionalProperties", None)
+        return made
+
+
+class Schemas:
+    """The schemas of some types, made together so that they share their definitions."""
+
+    def __init__(self, wanted: Iterable[tuple[Any, JsonSchemaMode]]) -> None:
+        self._roots, shared = TypeAdapter.json_schemas(
+            [(shape, mode, TypeAdapter(shape)) for shape, mode in dict.fromkeys(wanted)],
+            ref_template=_PLACE + "{model}",
+            schema_generator=_ForCallers,
+        )
+        self._defined: dict[str, Json] = shared["$defs"]
+
+    def of(self, shape: Any, mode: JsonSchemaMode) -> Json:
+        return self._defined[self._roots[shape, mode]["$ref"].removeprefix(_PLACE)]
+
+    def named(self, name: str, schema: Json) -> Json:
+        """A reference to `schema`, which becomes a definition."""
+        titled = schema | {"title": name}
+        assert self._defined.setdefault(name, titled) == titled, f"two schemas are named {name}"
+        return {"$ref": _PLACE + name}
+
+    def used_in(self, document: object) -> dict[str, Json]:
+        used: dict[str, Json] = {}
+        while names := set(_REFERENCE.findall(compact([document, used]))) - set(used):
+            used |= {name: self._defined[name] for name in names}
+        return dict(sorted(used.items()))
+
+
+def joined(first: Json, second: Json) -> Json:
+    required = [*first.get("required", ()), *second.get("required", ())]
+    fields = {"properties": first["properties"] | second["properties"]}
+    return first | second | fields | ({"required": required} if required else {})
+
+
+def as_patch(schema: Json) -> Json:
+    """What is omitted stays, so nothing is required or has a default. Null removes a field."""
+
+    def nullable(field: Json) -> Json:
+        field = {key: value for key, value in field.items() if key != "default"}
+        return field if _NULL in field.get("anyOf", ()) else {"anyOf": [field, _NULL]}
+
+    fields = {name: nullable(field) for name, field in schema["properties"].items()}
+    return {key: value for key, value in schema.items() if key != "required"} | {"properties": fields}
+
+
+def without_null(field: Json) -> Json:
+    """For a query, which has no null."""
+    rest = {key: value for key, value in field.items() if key != "anyOf"}
+    return next((each for each in field.get("anyOf", ()) if each != _NULL), {}) | rest

@@ -1,0 +1,113 @@
+"""Passes MCP messages to a server, and answers in its place when it cannot be reached."""
+
+import json
+import sys
+from contextlib import suppress
+from typing import Any
+
+import urllib3
+from urllib3.exceptions import ConnectTimeoutError, HTTPError, SSLError
+
+from wakeful.api import mcp_wire as wire
+from wakeful.cli.connection import NoConnection, from_environment
+
+# API Gateway ends a request after 30 s.
+TIMEOUT = urllib3.Timeout(connect=5, read=35)
+_PING = {"jsonrpc": "2.0", "id": 0, "method": "ping"}
+
+
+class _Trouble(Exception):
+    def __init__(self, text: str, code: str = "unavailable") -> None:
+        self.text, self.code = text, code
+
+
+class Relay:
+    """It outlives the server's absence, because few clients start a command a second time."""
+
+    def __init__(self) -> None:
+        self._http = urllib3.PoolManager(retries=False, timeout=TIMEOUT)
+        self._agreed: dict[str, str] = {}
+        # Why the last message got no answer from the server.
+        self.trouble: str | None = None
+
+    def check(self) -> None:
+        """Says at once, on stderr, if there is no server or it refuses the key."""
+        self.answer(json.dumps(_PING).encode())
+
+    def answer(self, line: bytes) -> bytes | None:
+        message = _read(line)
+        try:
+            answer, self.trouble = self._post(line, message), None
+        except _Trouble as trouble:
+            if trouble.text != self.trouble:
+                print(f"wakeful mcp: {trouble.text}", file=sys.stderr, flush=True)
+            answer, self.trouble = _in_its_place(message, trouble), trouble.text
+        return json.dumps(answer, separators=(",", ":")).encode() if answer else None
+
+    def _post(self, line: bytes, message: Any) -> Any:
+        try:
+            # Each time, because a server that starts later writes its key and address only then.
+            connection = from_environment()
+        except NoConnection as error:
+            raise _Trouble(str(error)) from None
+        url = connection.url
+        named = wire.mirrored(message) if isinstance(message, dict) else {}
+        headers = {
+            **connection.headers(),
+            **({name: wire.to_header(value) for name, value in named.items()} or self._agreed),
+            "Content-Type": "application/json",
+            "Accept": "application/json, text/event-stream",
+        }
+        try:
+            response = self._http.request("POST", f"{url}/mcp", body=line, headers=headers)
+        except ConnectTimeoutError:
+            raise _Trouble(
+                f"No Wakeful server answers at {url}. Start one with `wakeful serve`, or set WAKEFUL_URL."
+            ) from None
+        except (SSLError, ValueError) as error:
+            raise _Trouble(f"Cannot call {url}: {error}") from None
+        except HTTPError:
+            raise _Trouble(
+                f"The server at {url} did not finish its answer. The call may have been done: check first."
+            ) from None
+        if response.status == 202:
+            return None
+        answer = _checked(_read(response.data), response.status, url)
+        if isinstance(message, dict) and isinstance(answer, dict):
+            self._note_handshake(message, answer)
+            # The server names no id when it could not read the message, and the client would wait for ever.
+            return answer | {"id": wire.id_of(message)}
+        return answer
+
+    def _note_handshake(self, message: dict[str, Any], answer: dict[str, Any]) -> None:
+        if message.get("method") == "initialize":
+            with suppress(KeyError, TypeError):
+                self._agreed = {wire.VERSION_HEADER: str(answer["result"]["protocolVersion"])}
+
+
+def _read(data: bytes) -> Any:
+    try:
+        return json.loads(data)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _checked(answer: Any, status: int, url: str) -> Any:
+    if isinstance(answer, list) or (isinstance(answer, dict) and "jsonrpc" in answer):
+        return answer
+    if isinstance(answer, dict) and answer.get("ok") is False and "code" in answer:
+        hint = f" Set WAKEFUL_KEY to a key or token of {url}." if status == 401 else ""
+        raise _Trouble(f"{answer.get('error')}{hint}", answer["code"])
+    raise _Trouble(f"{url}/mcp answered HTTP {status}, and not as Wakeful does. Check WAKEFUL_URL.")
+
+
+def _in_its_place(message: Any, trouble: _Trouble) -> Any:
+    if isinstance(message, list):
+        return [_in_its_place(each, trouble) for each in message if wire.id_of(each) is not None]
+    if wire.id_of(message) is None or "method" not in message:
+        return None
+    if message["method"] != "tools/call":
+        return wire.error_for(message, wire.Fault.INTERNAL, trouble.text)
+    result = wire.tool_result({"ok": False, "code": trouble.code, "error": trouble.text})
+    complete = {"resultType": "complete"} if wire.mirrored(message) else {}
+    return {"jsonrpc": "2.0", "id": message["id"], "result": result | complete}
