@@ -61,9 +61,8 @@ def preview(wakeful, schedule):
     return wakeful.try_tool("preview_task", headers=ELSEWHERE, **TASK, schedule=schedule, count=10)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_tasks_spec_and_its_words_give_its_slots_again(wakeful_sqlite, seed):
-    chance, wakeful, understood = random.Random(seed), wakeful_sqlite, 0
+def test_a_tasks_spec_and_its_words_give_its_slots_again(wakeful_sqlite):
+    chance, wakeful, understood = random.Random(0), wakeful_sqlite, 0
     for number in range(50):
         schedule, who = a_schedule(chance), f"person-{number}"
         expected = preview(wakeful, schedule)

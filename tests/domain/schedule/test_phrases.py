@@ -146,7 +146,7 @@ REFUSALS = """
 2 hours | once, or every?
 every Monday after lunch | 'lunch'
 tomorrow around 9ish | 'around' and 'ish'
-biweekly | 'biweekly'
+biweekly | ambiguous
 tomorrow at 8 15 | '15'
 tomorrow at half nine | 'half' and 'nine'
 03/04/2027 at 9 | ambiguous
@@ -178,7 +178,7 @@ every year | when in the year
 every day at 9, 5 times | maxRuns
 every day at 9 except holidays | skipHolidays
 every day at 9 until 2027-03-01 | no future slot
-every hour from 9 to 5 | ends before it begins
+every hour from 22 to 06:00 on Fridays | ends before it begins
 täglich so um 9 | 'so'
 every day 9 to 5 | does not go with
 every day at 9 before Friday | 'before'

@@ -1,10 +1,12 @@
 """Single values as models write them, and one field given under two names."""
 
+import ast
+import json
 import re
 from collections.abc import Collection
 from contextlib import suppress
 
-from wakeful.domain.arguments.spellings import GROUPS, VALUES, meant, plain
+from wakeful.domain.arguments.spellings import GROUPS, NOTHING, VALUES, meant, plain
 from wakeful.domain.errors import Refusal, invalid
 from wakeful.domain.text import read_json
 from wakeful.domain.values import Json
@@ -12,11 +14,19 @@ from wakeful.domain.values import Json
 # A model encodes once, and a framework or two may each do so again.
 MAX_LAYERS = 4
 _NUMBER = re.compile(r"[+-]?[0-9]{1,18}(\.[0-9]{1,18})?")
+_QUOTED = re.compile(r"```(?:json\b)?([^`]*)```|`([^`]*)`|'([^']*)'")
+# Python's parser is given no more than any real value needs.
+MAX_LITERAL_LENGTH = 2000
 
 
 def is_filler(value: object) -> bool:
     """Models that must fill in every field give these for "not given"."""
     return not isinstance(value, bool) and value in (None, "", 0, [], {})
+
+
+def says_nothing(value: object) -> bool:
+    """Fillers for a field in which no word is a value: a number, an object or a part of a schedule."""
+    return value is False or is_filler(value) or (isinstance(value, str) and plain(value) in NOTHING)
 
 
 def decoded(value: object, place: str) -> object:
@@ -25,15 +35,34 @@ def decoded(value: object, place: str) -> object:
         if not isinstance(value, str):
             break
         value = text = value.strip()
-        if text.lower() == "null":
+        if text.lower() in ("null", "undefined"):
             return None
         if text.startswith(("{", "[")):
-            return read_json(text, place)
+            return _structure(text, place)
+        if quoted := _QUOTED.fullmatch(text):
+            value = quoted[1] or quoted[2] or quoted[3] or ""
+            continue
         if not text.startswith('"'):
             break
         with suppress(Refusal):
             value = read_json(text, place)
     return value
+
+
+def _structure(text: str, place: str) -> object:
+    try:
+        return read_json(text, place)
+    except Refusal:
+        # As Python prints it, with single quotes, None and True. A literal is parsed and never run.
+        if len(text) <= MAX_LITERAL_LENGTH and "\\" not in text:
+            with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+                return read_json(json.dumps(ast.literal_eval(text)), place)
+        raise
+
+
+def unlisted(value: object) -> object:
+    """For a field that holds one thing, a list of one is that thing."""
+    return value[0] if isinstance(value, list) and len(value) == 1 else value
 
 
 def number(value: object) -> object:

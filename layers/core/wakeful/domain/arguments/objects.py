@@ -9,7 +9,7 @@ from wakeful.domain.arguments import loose
 from wakeful.domain.arguments.loose import MAX_LAYERS, Gathered, decoded, is_filler
 from wakeful.domain.arguments.schedules import FIELD_OF_KIND, Piece, names_a_kind, role_of, tidy_schedule
 from wakeful.domain.arguments.shapes import Shape, shapes_of
-from wakeful.domain.arguments.spellings import BUNDLES, ENVELOPES, FIELDS, meant, plain
+from wakeful.domain.arguments.spellings import BUNDLES, ENVELOPES, FIELDS, NEVER_NULL, meant, plain
 from wakeful.domain.errors import Refusal, combined
 from wakeful.domain.parsing import MAX_PROBLEMS
 from wakeful.domain.values import Json
@@ -27,7 +27,7 @@ def tidy(model: type[BaseModel], arguments: Mapping[str, object]) -> Json:
 
 def _object_in(value: object) -> Json | None:
     with suppress(Refusal):
-        if isinstance(inner := decoded(value, "arguments"), dict):
+        if isinstance(inner := loose.unlisted(decoded(value, "arguments")), dict):
             return inner
     return None
 
@@ -80,7 +80,8 @@ def _object(model: type[BaseModel], pieces: list[Piece], prefix: str) -> Json:
     for key, written, source in pieces:
         name = _field(key, shapes)
         if name is None:
-            gathered.fields[key] = written
+            if written is not None:
+                gathered.fields[key] = written
             continue
         try:
             value = _value(shapes[name], written, prefix + name)
@@ -131,6 +132,8 @@ def _sorted_out(shapes: Mapping[str, Shape], pieces: list[Piece]) -> tuple[list[
 
 
 def _value(shape: Shape, value: object, place: str) -> object:
+    if place in NEVER_NULL and isinstance(value, str) and plain(value) in ("", "null", "undefined"):
+        return None
     if shape.kind in ("text", "any"):
         return value
     value = decoded(value, place)
@@ -138,6 +141,8 @@ def _value(shape: Shape, value: object, place: str) -> object:
         return loose.boolean(value)
     if is_filler(value):
         return value
+    if shape.kind in ("number", "object", "map") and isinstance(value, str) and loose.says_nothing(value):
+        return None
     if shape.kind == "number":
         return loose.number(value)
     if shape.kind == "choice":

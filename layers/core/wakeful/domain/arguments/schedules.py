@@ -5,9 +5,26 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from wakeful.domain.arguments.loose import Gathered, choice, decoded, is_filler, items, number
+from wakeful.domain.arguments.loose import (
+    MAX_LAYERS,
+    Gathered,
+    choice,
+    decoded,
+    items,
+    number,
+    says_nothing,
+    unlisted,
+)
 from wakeful.domain.arguments.shapes import shapes_of
-from wakeful.domain.arguments.spellings import REPEATING, SCHEDULE_FIELDS, SPANS, UNIT_MS, meant, plain
+from wakeful.domain.arguments.spellings import (
+    REPEATING,
+    SCHEDULE_FIELDS,
+    SHORT_UNITS,
+    SPANS,
+    UNIT_MS,
+    meant,
+    plain,
+)
 from wakeful.domain.errors import Refusal, invalid, shown
 from wakeful.domain.instants import from_epoch, iso
 from wakeful.domain.schedule import ScheduleInput, parse_delay
@@ -22,14 +39,17 @@ FIELD_OF_KIND = {
     "phrase": "text",
 }
 _KIND_OF_FIELD = {field: kind for kind, field in FIELD_OF_KIND.items()}
+_NO_UNIT = frozenset({"every", "interval", "value", "in", "after", "schedule"})
 _ONE_SHOTS = ("once", "delay")
 # The years 2001 to 2286. As milliseconds they are a thousand times that, so no number can be both.
 _EPOCH_FROM, _EPOCH_TO = 10**9, 10**10
 # Far beyond any span, and small enough for a float to hold exactly.
 _MAX_AMOUNT = 10**15
 
+_SCHEDULE_PREFIX = re.compile(r"^schedule[._]?(?=(?!d)[a-z]|del)", re.I)
 _ZONE_BEFORE = re.compile(r"(?:CRON_)?TZ=(?P<zone>\S+)\s+(?P<cron>\S.*)", re.I | re.S)
 _ZONE_AFTER = re.compile(r"(?P<cron>(?:\S+\s+){4}\S+)\s+(?P<zone>UTC|[A-Z]+/[A-Z]\S+)", re.I)
+_ZONE_IN_BRACKETS = re.compile(r"(?P<at>[^\[]+)\[(?P<zone>[^\]]+)\]")
 _EVERY = re.compile(r"@every\s+(\S.*)", re.I)
 _ONE_DIGIT_HOUR = re.compile(r"^([0-9]{4}-[0-9]{2}-[0-9]{2}[T ])(?=[0-9]:)")
 # How a bare string begins. Anything else is a phrase.
@@ -50,6 +70,7 @@ class Piece(NamedTuple):
 
 def role_of(key: str) -> str | None:
     """The field or row of SCHEDULE_FIELDS that a key stands for, or `amount` if it names its unit."""
+    key = _SCHEDULE_PREFIX.sub("", key)
     names = {*shapes_of(ScheduleInput), *SCHEDULE_FIELDS}
     return (
         meant(key, names, SCHEDULE_FIELDS)
@@ -65,13 +86,14 @@ def names_a_kind(value: object) -> bool:
 def tidy_schedule(pieces: Iterable[Piece]) -> Json:
     schedule, aside = Gathered("schedule."), Gathered("schedule.")
     rest: list[tuple[str, Piece]] = []
-    for key, written, source in pieces:
+    for key, value, source in _flattened(pieces):
         role = role_of(key)
         if role is None:
-            schedule.fields[key] = written
-        elif not is_filler(number(value := decoded(written, source))):
-            if role == "kind":
-                aside.put(role, _kind(value), source)
+            if value is not None:
+                schedule.fields[key] = value
+        elif not says_nothing(number(value)) and (role, value) != ("timezone", "local"):
+            if role == "kind" or (role == "value" and _is_kind_alone(value)):
+                aside.put("kind", _kind(value), source)
             elif role in ("date", "time", "unit"):
                 aside.put(role, value, source)
             else:
@@ -83,14 +105,48 @@ def tidy_schedule(pieces: Iterable[Piece]) -> Json:
         rest.append(("at", Piece("at", joined, " with ".join(halves))))
     if unit is not None:
         rest = list(_with_unit(rest, unit))
-    for role, piece in rest:
+    for role, piece in _summed(rest, kind):
         for name, value in _fields(role, piece, kind):
             # Zones are looked up in any letter case.
             if name != "timezone" or plain(str(value)) != plain(str(schedule.fields.get(name, ""))):
                 schedule.put(name, value, piece.source)
+    if (
+        kind == "once"
+        and len(whens := schedule.fields.keys() - {"timezone"}) == 1
+        and whens < {"text", "startAt"}
+    ):
+        schedule.fields["at"] = schedule.fields.pop(whens.pop())
     if kind is not None:
         schedule.put("kind", _kind_beside(kind, schedule.fields), "kind")
     return schedule.fields
+
+
+def _flattened(pieces: Iterable[Piece], depth: int = 0) -> Iterator[Piece]:
+    """{"interval": {"minutes": 30}} is {"kind": "interval", "minutes": 30}."""
+    for key, written, source in pieces:
+        key, role = _SCHEDULE_PREFIX.sub("", key), role_of(key)
+        value = unlisted(decoded(written, source)) if role else written
+        if isinstance(value, dict) and value and role in ("value", *_KIND_OF_FIELD) and depth < MAX_LAYERS:
+            if role != "value":
+                yield Piece("kind", _KIND_OF_FIELD[role], source)
+            inner = (Piece(name, each, f"{source}.{name[:60]}") for name, each in value.items())
+            yield from _flattened(inner, depth + 1)
+        else:
+            yield Piece(key, value, source)
+
+
+def _is_kind_alone(value: object) -> bool:
+    """As in {"schedule": "cron", "cron": "0 8 * * *"}."""
+    return isinstance(value, str) and (plain(value) in _kinds() or _kind(value) == "manual")
+
+
+def _summed(rest: list[tuple[str, Piece]], kind: object) -> list[tuple[str, Piece]]:
+    """{"hours": 1, "minutes": 30} is one length of time."""
+    parts = [piece for role, piece in rest if role == "amount" and plain(piece.key) in UNIT_MS]
+    if len(parts) < 2 or len({UNIT_MS[plain(piece.key)] for piece in parts}) < len(parts):
+        return rest
+    total = Piece("seconds", sum(_amount(piece, kind)[1] for piece in parts), parts[0].source)
+    return [*(pair for pair in rest if pair[1] not in parts), ("amount", total)]
 
 
 def _kinds() -> tuple[str, ...]:
@@ -107,6 +163,8 @@ def _kind_beside(kind: object, fields: Json) -> object:
     if len(implied) == 1 and isinstance(kind, str):
         if kind in _ONE_SHOTS and implied[0] in _ONE_SHOTS:
             return implied[0]
+        if kind == "phrase" and implied[0] in ("cron", "rrule"):
+            return implied[0]
         if plain(kind) in REPEATING and implied[0] in ("cron", "interval", "rrule"):
             return implied[0]
     return kind
@@ -114,7 +172,7 @@ def _kind_beside(kind: object, fields: Json) -> object:
 
 def _with_unit(rest: list[tuple[str, Piece]], unit: object) -> Iterator[tuple[str, Piece]]:
     """{"every": 30, "unit": "minutes"} is {"everyMinutes": 30}."""
-    used = False
+    used, unit = False, SHORT_UNITS.get(str(unit), unit)
     for role, piece in rest:
         key = str(unit) if role == "value" else f"{piece.key}{unit}"
         if _span_and_unit(key):
@@ -131,10 +189,15 @@ def _fields(role: str, piece: Piece, kind: object) -> Iterator[tuple[str, object
     if role == "amount":
         role, value = _amount(piece, kind)
     elif role == "value":
-        if kind is None and isinstance(value, str) and _kind(value) == "manual":
-            role, value = "kind", "manual"
-        else:
-            role = _field_for(value, kind)
+        role = _field_for(value, kind)
+    if role == "text" and isinstance(value, str) and kind in (None, "phrase"):
+        # "@ 9am" is a phrase.
+        role = next((field for field, look in _LOOKS[:2] if look.match(value) and value[0] != "@"), role)
+    if role in ("everySeconds", "delay") and plain(piece.key) in _NO_UNIT:
+        _refuse_milliseconds(piece)
+    if role == "at" and isinstance(value, str) and (zoned := _ZONE_IN_BRACKETS.fullmatch(value)):
+        value = zoned["at"]
+        yield "timezone", zoned["zone"]
 
     if role == "cron" and isinstance(value, str):
         if zoned := _ZONE_BEFORE.fullmatch(value) or _ZONE_AFTER.fullmatch(value):
@@ -170,6 +233,17 @@ def _field_for(value: object, kind: object) -> str:
     if not isinstance(value, str):
         raise invalid("schedule", 'must be one JSON object, such as {"kind": "cron", "cron": "0 8 * * 1-5"}.')
     return "text"
+
+
+def _refuse_milliseconds(piece: Piece) -> None:
+    """Whole minutes in milliseconds are seldom a round number of seconds, and the other way round."""
+    amount = number(piece.value)
+    if isinstance(amount, int) and 0 < amount < _MAX_AMOUNT and amount % UNIT_MS["minute"] == 0:
+        raise invalid(
+            piece.source,
+            f"{amount} is ambiguous: seconds or milliseconds? "
+            f'Add the unit, as in "{amount // UNIT_MS["minute"]}m" or "{amount}s".',
+        )
 
 
 def _is_span(value: object) -> bool:

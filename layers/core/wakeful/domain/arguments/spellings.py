@@ -46,7 +46,7 @@ FIELDS = _table(
 SCHEDULE_FIELDS = _table(
     {
         "kind": "type scheduleType scheduleKind",
-        "value": "schedule when expr expression scheduleExpression scheduleValue",
+        "value": "schedule when expr expression pattern scheduleExpression scheduleValue",
         "cron": "cronExpr cronExpression cronString cronSchedule crontab",
         "at": "runAt atMs runAtMs fireAt dueAt remindAt executeAt scheduledAt scheduledFor scheduledTime "
         "dateTime timestamp once",
@@ -96,6 +96,11 @@ GROUPS: Mapping[tuple[str, str], tuple[str, ...]] = {
     ("status", "open"): ("active", "paused", "failed"),
 }
 
+# Words for "not given".
+NOTHING = frozenset({"none", "nil", "n/a", "0s", "0m", "pt0s"})
+# Fields that hold a name or a key, where "null" is never meant as one.
+NEVER_NULL = frozenset({"handler", "template", "until", "requestId", "approvalId", "cursor", "timezone"})
+
 # Kinds that say only that it repeats. The field beside them says how.
 REPEATING = frozenset({"recurring", "recurrent", "repeat", "repeating", "periodic"})
 
@@ -113,6 +118,8 @@ UNIT_MS = {
     )
     for name in names.split()
 }
+# Too short to be looked for at the end of a name, so only the value of `unit`.
+SHORT_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "hr": "hours", "hrs": "hours", "d": "days"}
 
 # Around all of the arguments, and around some of them.
 ENVELOPES = frozenset({"arguments", "args", "input", "toolinput", "parameters", "params", "kwargs"})

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from wakeful.domain.errors import Refusal
 from wakeful.domain.schedule.cron import Cron, read_cron
 from wakeful.domain.schedule.given import KindName, Reading, ScheduleInput
 from wakeful.domain.schedule.interval import Interval, read_interval
@@ -35,10 +36,24 @@ def _read_phrase(given: ScheduleInput, reading: Reading) -> Schedule:
     return read_words(given, reading)
 
 
+def _read_one_shot(given: ScheduleInput, reading: Reading) -> Once:
+    """Models also write "tomorrow at 9" in `at`, and "in 20 minutes" in `delay`."""
+    is_delay = given.kind == "delay" or given.at is None
+    try:
+        return read_delay(given, reading) if is_delay else read_once(given, reading)
+    except Refusal:
+        from wakeful.domain.schedule.phrase.reading import read_one_time
+
+        words = f"in {str(given.delay).lower().removeprefix('in ').lstrip('+')}" if is_delay else given.at
+        if found := read_one_time(str(words), reading):
+            return found
+        raise
+
+
 KINDS: dict[KindName, Kind] = {
     "cron": Kind("cron", '"0 8 * * 1-5"', read_cron, BOUND_FIELDS),
-    "once": Kind("at", '"2027-03-01T08:00"', read_once),
-    "delay": Kind("delay", '"20m"', read_delay),
+    "once": Kind("at", '"2027-03-01T08:00"', _read_one_shot),
+    "delay": Kind("delay", '"20m"', _read_one_shot),
     "interval": Kind("every_seconds", "3600", read_interval, BOUND_FIELDS),
     "rrule": Kind("rrule", '"FREQ=WEEKLY;INTERVAL=2;BYDAY=TU;BYHOUR=9"', read_rrule, BOUND_FIELDS),
     "phrase": Kind("text", '"every Monday at 9"', _read_phrase, BOUND_FIELDS),

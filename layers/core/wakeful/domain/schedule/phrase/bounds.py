@@ -11,7 +11,17 @@ from wakeful.domain.schedule.parsing import is_date, parse_start
 from wakeful.domain.schedule.phrase.clocks import seconds_at
 from wakeful.domain.schedule.phrase.dates import after
 from wakeful.domain.schedule.phrase.meaning import FIELD, Clock, Meaning, Moment, Span, refused
-from wakeful.domain.schedule.wall_clock import DAY, DAY_SECONDS, seconds_of, wall_time
+from wakeful.domain.schedule.wall_clock import DAY, seconds_of, wall_time
+
+
+def take_period(meaning: Meaning) -> None:
+    """In "every hour tomorrow" and "every day next week", that day or week is the start and the end."""
+    for name, first, more in (("day", meaning.day if meaning.step else None, 0), ("week", meaning.week, 6)):
+        if first:
+            meaning.clause = meaning.said.pop(name)
+            meaning.say(end=Moment(first + more * DAY))
+            if first > meaning.now.date():
+                meaning.say(start=Moment(first))
 
 
 def take_start(given: ScheduleInput, meaning: Meaning, reading: Reading) -> None:
@@ -71,6 +81,6 @@ def _end_after(span: Span, begins: datetime | None, meaning: Meaning, reading: R
     """A start may be a slot and now is none, so that "daily for 3 days" runs three times either way."""
     if begins:
         return (after(begins, span) - SECOND).isoformat()
-    if span.seconds % DAY_SECONDS and not span.months:
+    if not (span.on_calendar or span.months):
         return iso(reading.now + seconds(span.seconds))
     return after(meaning.now, span).isoformat()

@@ -1,6 +1,8 @@
 """Times of day: how they are said, and which second of the day they mean."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 
 from wakeful.domain.errors import Refusal
 from wakeful.domain.schedule.phrase.meaning import Clock, Meaning, refused
@@ -83,6 +85,40 @@ def seconds_at(clock: Clock, part: str | None, meaning: Meaning) -> int:
     return at + DAY_SECONDS if at < 0 else at
 
 
+def is_unmarked(clock: Clock) -> bool:
+    """Whether someone who counts twelve hours could mean the afternoon."""
+    return 0 < clock.hour < 12 and not (clock.meridiem or clock.padded)
+
+
+def in_sequence(clocks: Sequence[Clock]) -> tuple[Clock, ...]:
+    """Times that stand together tell about each other: in "2 and 4pm" both are pm."""
+    found = []
+    for place, clock in enumerate(clocks):
+        marked = next((each for each in clocks[place + 1 :] if each.meridiem), None)
+        may_share = marked and marked.meridiem == "pm" and clock.hour < marked.hour % 12
+        steps_back = any(clock.hour < each.hour <= 12 or each.meridiem == "pm" for each in clocks[:place])
+        if is_unmarked(clock) and may_share and clock.hour in LIKELY_PM:
+            clock = replace(clock, meridiem="pm")
+        elif is_unmarked(clock) and (may_share or steps_back):
+            raise morning_or_afternoon(clock)
+        found.append(clock)
+    return tuple(found)
+
+
+def window_ends(first: Clock, last: Clock) -> tuple[Clock, ...]:
+    """From 9 to 5 is the working day."""
+    if is_unmarked(last) and last.hour in LIKELY_PM and 7 <= first.hour <= 9 and first.meridiem != "pm":
+        last = replace(last, meridiem="pm")
+    return in_sequence((first, last))
+
+
+def morning_or_afternoon(clock: Clock) -> Refusal:
+    at = (clock.hour * 3600 + clock.seconds) % (DAY_SECONDS // 2)
+    return refused(
+        f'the time is ambiguous. Write "{time_of_day(at)}" or "{time_of_day(at + DAY_SECONDS // 2)}".'
+    )
+
+
 def times_of(meaning: Meaning) -> list[int]:
     """The times of day that were said, or else the default."""
     clocks, parts = meaning.clocks, meaning.parts
@@ -95,6 +131,8 @@ def times_of(meaning: Meaning) -> list[int]:
         return [DEFAULT_TIME]
     if len(parts) > 1 and len(parts) != len(clocks):
         raise refused('each part of the day needs its hour. Write them as in "at 08:00 and 20:00".')
+    if not parts:
+        clocks = in_sequence(clocks)
     each_part = parts if len(parts) > 1 else [parts[0] if parts else None] * len(clocks)
     return sorted({seconds_at(clock, part, meaning) for clock, part in zip(clocks, each_part, strict=True)})
 

@@ -17,7 +17,7 @@ MAX_YEARS_SEARCHED = 9
 
 YEAR = r"(?:(?:and )?N\d{4} )"
 DAY_AND_MONTH = rf"(?:[NO]\d\d? (?:of )?M\d+ |M\d+ (?:O\d\d? |N\d\d? (?![ap]m|oclock))){YEAR}?"
-_END = r"O-1 day of (?:(?:this )?(?:month|year)|M\d+) "
+_END = r"(?:O-1 day of (?:this )?(?:month|year) |O-?1 day of M\d+ )"
 DATE = rf"(?:D\S+ |R\d |{DAY_AND_MONTH}|(?:next |this )?W\d |next week |next month |{_END}|O\d\d? )"
 
 _AMOUNT = r"(?:N[\d.]+ (?:and a half )?|(?:a )?(?:half|quarter) (?:of )?(?:a )?|a )"
@@ -50,7 +50,7 @@ def read_span(symbols: str) -> Span:
         raise refused('months differ in length, so part of one is unclear. Give days, as in "in 15 days".')
     if not 0 < total + months * 30 * DAY_SECONDS <= MAX_SPAN_SECONDS:
         raise refused('a length of time must be more than 0 and at most 100 years, such as "20 minutes".')
-    return Span(math.ceil(total), int(months))
+    return Span(math.ceil(total), int(months), on_calendar="U" not in symbols and not total % DAY_SECONDS)
 
 
 def after(start: datetime, span: Span) -> datetime:

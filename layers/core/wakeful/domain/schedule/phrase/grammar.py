@@ -33,7 +33,7 @@ from wakeful.domain.schedule.phrase.meaning import (
     refused,
 )
 from wakeful.domain.schedule.phrase.tokens import UNKNOWN, Token
-from wakeful.domain.schedule.wall_clock import DAY_SECONDS
+from wakeful.domain.schedule.wall_clock import DAY, DAY_SECONDS
 from wakeful.domain.schedule.words import listed
 
 Match = re.Match[str]
@@ -55,6 +55,7 @@ _MOMENT = (
     rf"(?:on )?(?:I\S+ |(?P<date>{DATE})(?:(?:at (?={CLOCK})|(?={PLAIN_CLOCK}))(?P<clock>{CLOCK}))?"
     rf"|(?:at )?(?P<alone>{CLOCK}))"
 )
+_WHOLE_DAYS = r"(?:N\d+ |a )(?:day|week) "
 _NO_COUNT = r"(?!M\d|U\d|times|day|week |month|year)"
 
 
@@ -118,7 +119,7 @@ def _weekdays(meaning: Meaning, match: Match) -> None:
 def _every_nth_week(meaning: Meaning, match: Match) -> None:
     count = values("O", match[0])[0]
     meaning.say(period=Period("week", count), weekdays=_named_weekdays(match[0]))
-    if re.match(r"(?i)every (?!other)", meaning.clause):
+    if not re.search(r"(?i)other|alternate", meaning.clause):
         meaning.warn(f'"{meaning.clause}" is taken as every {count} weeks. Otherwise add "of the month".')
 
 
@@ -129,7 +130,7 @@ def _picks(meaning: Meaning, match: Match) -> None:
         re.match(r"(?:on )?every O[2-9] workday", match[0]) and not in_month
     ):
         raise refused(f'"{meaning.clause}" has two readings. Name the days, as in "Monday and Thursday".')
-    if match["monthly"] and "every" not in match.string and "O-1 day" in match[0]:
+    if match["monthly"] and "every" not in match.string and re.search(r"O-?1 day", match[0]):
         meaning.warn(f'"{meaning.clause}" is taken as every month. For one run, write "this month".')
     days: set[int] = set()
     weekdays: set[tuple[int, int]] = set()
@@ -171,6 +172,19 @@ def _one_month(meaning: Meaning, match: Match) -> None:
     meaning.say(months=frozenset([month.month]), year=month.year)
 
 
+def _one_week(meaning: Meaning, match: Match) -> None:
+    today = meaning.now.date()
+    meaning.say(week=today + (7 * ("next" in match[0]) - today.weekday()) * DAY)
+
+
+def _counted_from_day(meaning: Meaning, match: Match) -> None:
+    """As in "a week from Friday" and "morgen in einer Woche"."""
+    day = read_date(match["date"], meaning) + read_span(match["span"]).seconds // DAY_SECONDS * DAY
+    if "from" not in match[0] and min(values("W", match[0]), default=7) < meaning.now.weekday():
+        raise refused(f'"{meaning.clause}" could be {day - 7 * DAY} or {day}. Give the date.')
+    meaning.say(day=day)
+
+
 def _clocks(meaning: Meaning, match: Match) -> None:
     if "clocks" in meaning.said and meaning.said["clocks"] != _last_clause(meaning):
         raise meaning.clash(meaning.said["clocks"], meaning.clause)
@@ -208,6 +222,24 @@ def _start_in(meaning: Meaning, match: Match) -> None:
     meaning.say(start=Moment(after(meaning.now, span).date()))
 
 
+def _between_dates(meaning: Meaning, match: Match) -> None:
+    """The last date lends its month and year to the first, as in "from 1 to 3 April"."""
+    last = read_date(match["last"], meaning)
+    if re.match(r"D|.*N\d{4}", match["first"]):
+        first = read_date(match["first"], meaning)
+    else:
+        said = match["first"] if "M" in match["first"] else f"{match['first']}M{last.month} "
+        first = read_date(said, meaning, last - 365 * DAY + DAY)
+    if "M" not in match["first"] and (last - first).days > 31 and not match["first"].startswith("D"):
+        raise refused(f'"{meaning.clause}" needs the month of both dates, as in "from 28 March to 3 April".')
+    meaning.say(start=Moment(first), end=Moment(last))
+
+
+def _from_month(meaning: Meaning, match: Match) -> None:
+    first_of_this = meaning.now.date().replace(day=1)
+    meaning.say(start=Moment(read_date(f"O1 {match['month']}", meaning, first_of_this)))
+
+
 def _exceptions(meaning: Meaning, match: Match) -> None:
     dates = frozenset(
         read_date(said, meaning) for said in re.findall(rf"D\S+ |R\d |{DAY_AND_MONTH}", match[0])
@@ -234,8 +266,14 @@ _CLAUSES: tuple[tuple[str, Callable[[Meaning, Match], None]], ...] = (
     (rf"(?:once )?every (?P<amount>{SPAN}|(?:O\d+ )?(?:U\d+ |{_PERIOD}))", _every),
     (rf"(?:once |N\d+ times )(?:a |every |in |on )(?P<amount>{_PERIOD}|U\d+ )", _frequency),
     (r"(?:for )?N\d+ times ", _count),
-    (rf"for {SPAN}", lambda meaning, match: meaning.say(lasting=read_span(match[0]))),
+    (rf"for {SPAN}(?:long )?|{SPAN}long ", lambda meaning, match: meaning.say(lasting=read_span(match[0]))),
     (rf"^{SPAN}$", _bare_span),
+    (rf"(?P<span>{_WHOLE_DAYS})from (?P<date>R\d |W\d )", _counted_from_day),
+    (rf"(?:on )?(?P<date>R\d |W\d )in (?P<span>{_WHOLE_DAYS})", _counted_from_day),
+    (r"(?:every|(?:of|in)(?: every)?) quarter ", lambda m, match: m.say(quarterly=True, repeats=True)),
+    (r"sametime ", lambda meaning, match: meaning.say(same_time=True)),
+    (r"at half past (?![NC]|midnight)", lambda meaning, match: meaning.say(minute=30)),
+    (r"at (?:a )?quarter past (?![NC]|midnight)", lambda meaning, match: meaning.say(minute=15)),
     (r"aligned ", lambda meaning, match: meaning.say(aligned=True)),
     (
         r"(?:at )?atminute N[0-5]?\d |at N[0-5]?\d (?:U60 )?past (?:U3600 |(?![NC]|halfto|midnight))",
@@ -245,7 +283,7 @@ _CLAUSES: tuple[tuple[str, Callable[[Meaning, Match], None]], ...] = (
     (rf"(?:on |at )?(?:every )?{_WEEKDAYS}", _weekdays),
     (r"(?:on )?next W\d ", lambda m, match: m.say(day=read_date(match[0].removeprefix("on "), m))),
     (r"(?:on )?this W\d ", _weekdays),
-    (r"(?:of |in )?next week ", lambda meaning, match: meaning.say(next_week=True)),
+    (r"(?:of |in )?(?:this|next) week ", _one_week),
     (r"(?:on )?(?P<date>D\S+ |R\d )", lambda m, match: m.say(day=read_date(match["date"], m))),
     (r"(?:on |at )?I(\S+) ", lambda meaning, match: meaning.say(instant=match[1])),
     (rf"(?:on |every )?{DAY_AND_MONTH}", _day_and_month),
@@ -255,7 +293,7 @@ _CLAUSES: tuple[tuple[str, Callable[[Meaning, Match], None]], ...] = (
         _picks,
     ),
     (r"(?:of |in )?(?:this|next) month ", _one_month),
-    (r"of (?=every year )", lambda meaning, match: None),
+    (r"of (?=every (?:year|week) )", lambda meaning, match: None),
     (rf"in {_MONTHS}", lambda meaning, match: meaning.say(months=_runs("M", match[0], 1, 12))),
     (
         rf"(?:from (?P<a>{SIMPLE_CLOCK})(?:to|until|through|-) |between (?P<b>{SIMPLE_CLOCK})and |"
@@ -269,12 +307,19 @@ _CLAUSES: tuple[tuple[str, Callable[[Meaning, Match], None]], ...] = (
         ),
     ),
     (
-        rf"(?:at {CLOCK}|{PLAIN_CLOCK}|{CLOCK}(?=(?:in |at )?P|R0 P))(?:and (?:at )?{CLOCK}{_NO_COUNT})*",
+        rf"(?:at {CLOCK}|{PLAIN_CLOCK}|{CLOCK}(?=(?:in |at )?P|R0 P))(?:and (?:at )?{CLOCK}{_NO_COUNT})*"
+        r"(?!N\d\d (?:[ap]m|oclock))",  # "at 7 15 pm" is not two times
         _clocks,
     ),
     (r"(?:every |this |in |on |at )?P(?P<part>\w+) ", _part),
     (r"from now ", lambda meaning, match: None),
     (rf"from in {SPAN}", _start_in),
+    (rf"from (?:in )?(?P<month>M\d+ {YEAR}?)(?!to|until|through|-)", _from_month),
+    (
+        rf"(?:from|(?P<between>between)) (?P<first>D\S+ |{DAY_AND_MONTH}|[NO]\d\d? )"
+        rf"(?(between)and|(?:to|until|through|-)) (?:on )?(?P<last>D\S+ |{DAY_AND_MONTH})",
+        _between_dates,
+    ),
     (rf"from {_MOMENT}", lambda meaning, match: meaning.say(start=_moment(meaning, match))),
     (rf"(?:until|through|to) {_MOMENT}", lambda meaning, match: meaning.say(end=_moment(meaning, match))),
     (rf"except {_EXCEPTION}(?:and {_EXCEPTION})*", _exceptions),

@@ -42,6 +42,8 @@ class Moment:
 class Span:
     seconds: int = 0
     months: int = 0
+    # Said in days or more, so that it keeps the time of day when clocks change.
+    on_calendar: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,9 @@ class Meaning:
     delay: Span | None = None
     instant: str | None = None
     day: date | None = None
-    next_week: bool = False
+    same_time: bool = False
+    week: date | None = None  # its Monday
+    quarterly: bool = False
     period: Period | None = None
     step: int | None = None  # seconds
     aligned: bool = False

@@ -1,17 +1,24 @@
 """A phrase that means one time, as a `once` or a `delay`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date, datetime, time
 
 from wakeful.domain.instants import seconds
 from wakeful.domain.schedule.given import ScheduleInput
-from wakeful.domain.schedule.phrase.clocks import on_named_day, times_of
-from wakeful.domain.schedule.phrase.dates import after, dates_from, next_monday, weekday_from
-from wakeful.domain.schedule.phrase.meaning import EXAMPLES, Meaning, refused
-from wakeful.domain.schedule.wall_clock import DAY, DAY_SECONDS
+from wakeful.domain.schedule.phrase.clocks import (
+    LIKELY_PM,
+    is_unmarked,
+    morning_or_afternoon,
+    on_named_day,
+    times_of,
+)
+from wakeful.domain.schedule.phrase.dates import after, dates_from, weekday_from
+from wakeful.domain.schedule.phrase.meaning import EXAMPLES, LAST, WORKING_DAYS, Meaning, refused
+from wakeful.domain.schedule.wall_clock import DAY, DAY_SECONDS, seconds_of
 from wakeful.domain.schedule.words import WEEKDAYS
 
-_ANY_DAY = ("once", "clocks", "parts")
+_ANY_DAY = ("once", "clocks", "parts", "same_time")
 
 
 def one_shot(meaning: Meaning) -> ScheduleInput:
@@ -19,16 +26,16 @@ def one_shot(meaning: Meaning) -> ScheduleInput:
         meaning.allow_only("instant", "once")
         return ScheduleInput(kind="once", at=meaning.instant)
     if (delay := meaning.delay) and (delay.seconds % DAY_SECONDS or not (meaning.clocks or meaning.parts)):
-        meaning.allow_only("delay", "once")
-        if delay.months:
+        meaning.allow_only("delay", "once", "same_time")
+        if delay.months or delay.on_calendar:
             return ScheduleInput(kind="once", at=after(meaning.now, delay).isoformat())
         return ScheduleInput(kind="delay", delay=max(delay.seconds, 1))
-    if not meaning.said.keys() - {"once"}:
+    if not meaning.said.keys() - {"once", "same_time"}:
         raise refused(f"does not say when. Write it like {EXAMPLES}.")
 
     days = _days(meaning)
     first = next(days)
-    times = times_of(meaning)
+    times = _times(meaning, first)
     if len(times) > 1:
         raise refused('has several times for one run. Keep one, or repeat it, as in "every day at 9 and 17".')
     is_tonight = first == meaning.now.date() and meaning.said.keys() <= {"day", *_ANY_DAY}
@@ -39,7 +46,34 @@ def one_shot(meaning: Meaning) -> ScheduleInput:
     at = datetime.combine(first, time()) + seconds(times[0])
     if at < meaning.now.replace(second=0):
         at = datetime.combine(next(days, first), at.time())
+        if at.date() != first and not is_tonight:
+            meaning.warn(f"that time has passed today, so it runs on {at.date()}.")
+    # "Abends um 8" is often a habit, and "um 8 Uhr abends" is not.
+    if (
+        is_tonight
+        and not meaning.day
+        and next(iter(meaning.said)) == "parts"
+        and meaning.said["parts"][-1] == "s"
+    ):
+        meaning.warn(f'"{meaning.said["parts"]}" is taken as one run. To repeat it, add "täglich".')
     return ScheduleInput(kind="once", at=at.isoformat())
+
+
+def _times(meaning: Meaning, day: date) -> list[int]:
+    now = seconds_of(meaning.now)
+    if meaning.same_time:
+        if said := meaning.said.get("clocks") or meaning.said.get("parts"):
+            raise meaning.clash(meaning.said["same_time"], said)
+        return [now - now % 60]
+    if day == meaning.now.date() and len(meaning.clocks) == 1 and not meaning.parts:
+        clock = meaning.clocks[0]
+        at = clock.hour * 3600 + clock.seconds
+        # Said at 11:00, "today at 5" can only be 17:00. "At 5" could also be tomorrow morning.
+        if is_unmarked(clock) and clock.hour in LIKELY_PM and at < now < at + DAY_SECONDS // 2:
+            if not meaning.day:
+                raise morning_or_afternoon(clock)
+            meaning.clocks = (replace(clock, meridiem="pm"),)
+    return times_of(meaning)
 
 
 def _days(meaning: Meaning) -> Iterator[date]:
@@ -51,11 +85,11 @@ def _days(meaning: Meaning) -> Iterator[date]:
     if meaning.delay:
         meaning.allow_only("delay", *_ANY_DAY)
         yield after(meaning.now, meaning.delay).date()
-    elif meaning.next_week:
-        meaning.allow_only("next_week", "weekdays", *_ANY_DAY)
+    elif meaning.week:
+        meaning.allow_only("week", "weekdays", *_ANY_DAY)
         if weekday is None:
             meaning.warn('it names no weekday, so Monday is used. Add one, as in "Friday next week".')
-        yield weekday_from(next_monday(today), weekday or 0)
+        yield weekday_from(meaning.week, weekday or 0)
     elif meaning.day or meaning.month_days:
         for day in _dates(meaning):
             if weekday not in (None, day.weekday()):
@@ -63,6 +97,9 @@ def _days(meaning: Meaning) -> Iterator[date]:
                     f"{day} is a {WEEKDAYS[day.isoweekday() % 7]}. Correct the weekday or the date."
                 )
             yield day
+    elif len(meaning.months) == 1 and len(meaning.nth_weekdays) + len(meaning.nth_working_days) == 1:
+        meaning.allow_only("months", "year", "nth_weekdays", "nth_working_days", *_ANY_DAY)
+        yield from _counted_dates(meaning)
     elif weekday is not None:
         meaning.allow_only("weekdays", *_ANY_DAY)
         yield from (weekday_from(today, weekday), weekday_from(today + DAY, weekday))
@@ -70,6 +107,23 @@ def _days(meaning: Meaning) -> Iterator[date]:
         raise refused(f'"{others[0]}" needs a day or a repeat, as in "every day" or "of every month".')
     else:
         yield from (today, today + DAY)
+
+
+def _counted_dates(meaning: Meaning) -> Iterator[date]:
+    """As in "the first Monday of April"."""
+    today, month = meaning.now.date(), min(meaning.months)
+    weekday, place = min(meaning.nth_weekdays, default=(None, min(meaning.nth_working_days, default=0)))
+    wanted = WORKING_DAYS if weekday is None else {weekday}
+    for last in dates_from(today, LAST, month, meaning.year):
+        days = [
+            day for back in range(last.day, 0, -1) if (day := last - (back - 1) * DAY).weekday() in wanted
+        ]
+        if place > len(days):
+            break
+        if (day := days[place if place == LAST else place - 1]) >= today or meaning.year:
+            yield day
+            return
+    raise refused('that month has no such day. Say "last", or give the date.')
 
 
 def _dates(meaning: Meaning) -> Iterator[date]:

@@ -1,15 +1,18 @@
 """From a phrase to a schedule of another kind."""
 
+import re
+from dataclasses import replace
+
 from pydantic.alias_generators import to_camel
 
-from wakeful.domain.errors import invalid
+from wakeful.domain.errors import Refusal, invalid
 from wakeful.domain.instants import epoch
 from wakeful.domain.schedule.cron import Cron, read_cron
 from wakeful.domain.schedule.given import Reading, ScheduleInput
 from wakeful.domain.schedule.interval import Interval, read_interval
 from wakeful.domain.schedule.manual import Manual, read_manual
 from wakeful.domain.schedule.once import Once, read_delay, read_once
-from wakeful.domain.schedule.phrase.bounds import take_start, with_bounds
+from wakeful.domain.schedule.phrase.bounds import take_period, take_start, with_bounds
 from wakeful.domain.schedule.phrase.grammar import read_clauses
 from wakeful.domain.schedule.phrase.meaning import EXAMPLES, FIELD, Meaning, refused
 from wakeful.domain.schedule.phrase.one_shots import one_shot
@@ -27,6 +30,8 @@ def read_words(given: ScheduleInput, reading: Reading) -> Cron | Interval | Manu
     assert given.text is not None
     if len(given.text) > MAX_LENGTH:
         raise refused(f"is over {MAX_LENGTH} characters. Say only when, such as {EXAMPLES}.")
+    if re.search(r"(?i)\bbi-?(weekly|monthly)", given.text):
+        raise refused('"biweekly" and "bimonthly" are ambiguous. Write "every 2 weeks", or name the days.')
     if (kind := given.text.split()[0].lower()) in ("cron", "rrule"):
         raise refused(f'is no phrase. Use kind "{kind}", or the schedule in the task\'s spec.')
     tokenised = tokenise(given.text)
@@ -37,6 +42,7 @@ def read_words(given: ScheduleInput, reading: Reading) -> Cron | Interval | Manu
 
     if not _repeats(meaning):
         return _single(given, meaning, reading)
+    take_period(meaning)
     take_start(given, meaning, reading)
     plain = with_bounds(repeating(meaning), given, meaning, tokenised.calendar, reading)
     if plain.kind == "interval":
@@ -46,11 +52,25 @@ def read_words(given: ScheduleInput, reading: Reading) -> Cron | Interval | Manu
     return read_rrule(plain, reading, from_first_match=True)
 
 
+def read_one_time(text: str, reading: Reading) -> Once | None:
+    """Words in `at` or `delay` count only if they give one time, and nothing had to be assumed."""
+    trial = replace(reading, warnings=[], faults=[])
+    try:
+        found = read_words(ScheduleInput(text=text), trial)
+    except Refusal:
+        return None
+    if not isinstance(found, Once) or trial.warnings:
+        return None
+    reading.zone, reading.zone_is_named = trial.zone, trial.zone_is_named
+    reading.zone_matters |= trial.zone_matters
+    return found
+
+
 def _repeats(meaning: Meaning) -> bool:
     if meaning.period or meaning.step or meaning.repeats:
         return True
     several_days = len(meaning.weekdays) > 2 or (len(meaning.weekdays) == 2 and meaning.weekdays != {5, 6})
-    if several_days and not (meaning.once or meaning.next_week):
+    if several_days and not (meaning.once or meaning.week):
         meaning.warn(f'"{meaning.said["weekdays"]}" is taken as every week.')
         return True
     return False

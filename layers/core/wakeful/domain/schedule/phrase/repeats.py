@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import product
 
 from wakeful.domain.schedule.given import ScheduleInput
-from wakeful.domain.schedule.phrase.clocks import on_named_day, seconds_at, times_of
+from wakeful.domain.schedule.phrase.clocks import on_named_day, seconds_at, times_of, window_ends
 from wakeful.domain.schedule.phrase.meaning import LAST, WORKING_DAYS, Meaning, Period, refused
 from wakeful.domain.schedule.rrule_syntax import Rule
 from wakeful.domain.schedule.wall_clock import DAY_SECONDS
@@ -15,7 +15,7 @@ BOUNDS = ("start", "end", "lasting", "skip_dates", "skip_holidays")
 MAX_POSITION = 366
 
 _PICKS = ("month_days", "nth_weekdays", "nth_working_days")
-_DAYS = ("period", "repeats", "frequency", "weekdays", "not_weekdays", "months", *_PICKS)
+_DAYS = ("period", "quarterly", "repeats", "frequency", "weekdays", "not_weekdays", "months", *_PICKS)
 _FREQUENCIES = {"day": "DAILY", "week": "WEEKLY", "month": "MONTHLY", "year": "YEARLY"}
 
 
@@ -54,7 +54,11 @@ def _settle_days(meaning: Meaning) -> Period:
     named = [name for name in (*picks, "weekdays", "not_weekdays") if name in meaning.said]
     if picks and len(named) > 1:
         raise meaning.clash(meaning.said[named[0]], meaning.said[named[1]])
+    if meaning.quarterly:
+        _settle_quarters(meaning, has_picks=bool(picks))
     period = meaning.period or Period("month" if picks else "day")
+    if meaning.period == Period("day") and len(meaning.weekdays) == 1:
+        raise meaning.clash(meaning.said["period"], meaning.said["weekdays"])
     if period.unit == "day" and period.count % 7 == 0 and meaning.weekdays:
         period = Period("week", period.count // 7)  # "alle 14 Tage montags"
     fits = {"day": period.count == 1 and not picks, "week": not picks}.get(period.unit, bool(picks))
@@ -83,6 +87,18 @@ def _settle_days(meaning: Meaning) -> Period:
     return period
 
 
+def _settle_quarters(meaning: Meaning, *, has_picks: bool) -> None:
+    """A quarter's first days are in January, April, July and October, and its last two months later."""
+    meaning.clause = meaning.said["quarterly"]
+    if meaning.start_day and not has_picks:
+        meaning.say(period=Period("month", 3))
+        return
+    places = {*meaning.month_days, *meaning.nth_working_days, *(nth for _, nth in meaning.nth_weekdays)}
+    if LAST in places and len(places) > 1:
+        raise refused("a quarter's first and last days do not fit one schedule. Make a task for each.")
+    meaning.say(period=Period("month"), months=frozenset(range(3 if LAST in places else 1, 13, 3)))
+
+
 def _times(meaning: Meaning, period: Period) -> list[int]:
     if not (meaning.clocks or meaning.parts):
         # In "every day from tomorrow at 9" the bound's time is the only one.
@@ -104,8 +120,11 @@ def _times(meaning: Meaning, period: Period) -> list[int]:
 def _window(meaning: Meaning) -> tuple[int, int]:
     if not meaning.window:
         return 0, DAY_SECONDS - 1
-    first, last = (seconds_at(clock, None, meaning) for clock in meaning.window)
+    first, last = (seconds_at(clock, None, meaning) for clock in window_ends(*meaning.window))
     last = min(last or DAY_SECONDS, DAY_SECONDS - 1)
+    if last < first and meaning.said.keys().isdisjoint(_DAYS):
+        # Through the night. With named days it would be unclear to which the small hours belong.
+        last += DAY_SECONDS
     if last <= first:
         raise refused(f'"{meaning.said["window"]}" ends before it begins. Write it like "from 9 to 17".')
     return first, last
@@ -120,7 +139,7 @@ def _wildcard_clock(meaning: Meaning, step: int) -> str | None:
     if step % 60 == 0 and 3600 % step == 0 and fills_hours and meaning.minute is None:
         if not meaning.window:
             return f"{_every(step // 60)} *"
-        if meaning.aligned:
+        if meaning.aligned and last < DAY_SECONDS:
             return f"{_every(step // 60)} {first // 3600}-{last // 3600}"
     return None
 
@@ -140,7 +159,7 @@ def _stepped_times(meaning: Meaning, step: int) -> list[int]:
         first += -first % min(step, 3600)
     if first > last:
         raise meaning.clash(meaning.said["step"], meaning.said["window"])
-    return list(range(first, last + 1, step))
+    return sorted({at % DAY_SECONDS for at in range(first, last + 1, step)})
 
 
 def _cron_days(meaning: Meaning, period: Period) -> str | None:
