@@ -1,6 +1,6 @@
 """The route table: one module for each group of routes."""
 
-from wakeful.api.routes import discovery, operators, people, registered, runs, service, tools
+from wakeful.api.routes import console, discovery, operators, people, registered, runs, service, tools
 
 ROUTES = (
     *tools.ROUTES,
@@ -10,4 +10,5 @@ ROUTES = (
     *people.ROUTES,
     *operators.ROUTES,
     *service.ROUTES,
+    *console.ROUTES,
 )

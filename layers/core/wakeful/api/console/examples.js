@@ -1,0 +1,9 @@
+// Tasks and phrases to start from.
+
+export const EXAMPLES = [
+  { title: "Stretch", intent: "Stand up and stretch.", when: "in 20 minutes" },
+  { title: "Morning briefing", intent: "Tell me what needs my attention today.", when: "every weekday at 8" },
+  { title: "Weekly review", intent: "Sum up what I finished this week.", when: "every Friday at 16:00" },
+];
+
+export const PHRASES = ["in 20 minutes", "tomorrow at 9", "every weekday at 8", "every other Tuesday at 10"];

@@ -1,0 +1,122 @@
+// The person's tasks: what needs them first, then the rest by their next run.
+
+import { collect, get } from "../api.js";
+import { h } from "../dom.js";
+import { EXAMPLES } from "../examples.js";
+import { icon } from "../icons.js";
+import {
+  badge,
+  empty,
+  heading,
+  moreButton,
+  newTaskButton,
+  noMatch,
+  notice,
+  searchBox,
+  section,
+  taskPath,
+} from "../parts.js";
+import { loadRequests } from "../requests.js";
+import { refresh } from "../screen.js";
+import { dayAndClock, fromNow, time } from "../time.js";
+import { capital, dollars, plural, scheduleWords } from "../words.js";
+
+const GROUPS = ["Needs you", "Scheduled", "Paused", "Ended"];
+
+function groupOf({ status, approvalId }) {
+  if (approvalId || status === "failed") return "Needs you";
+  return { active: "Scheduled", paused: "Paused" }[status] ?? "Ended";
+}
+
+export function tasksPage() {
+  const state = { show: "open", query: "", pages: 1 };
+  const tab = (show, label) => {
+    const onclick = () => {
+      Object.assign(state, { show, pages: 1 });
+      refresh();
+    };
+    return h("button", { "aria-pressed": String(state.show === show), onclick }, label);
+  };
+  return {
+    title: () => "Tasks",
+    refreshSeconds: 10,
+    async load() {
+      const { show, query, pages } = state;
+      const [list] = await Promise.all([
+        collect(["tasks"], pages, (cursor) => get("console/api/tasks", { show, query, cursor })),
+        loadRequests(),
+      ]);
+      return { ...list, show, query };
+    },
+    render: (data) => [
+      heading("Tasks", totals(data), newTaskButton()),
+      data.warnings.map((warning) => notice("warn", warning)),
+      h(
+        "div.toolbar",
+        h("div.tabs", { role: "group", "aria-label": "Show" }, tab("open", "Open"), tab("ended", "Ended")),
+        searchBox(state, refresh),
+      ),
+      data.tasks.length ? groups(data.tasks) : !data.cursor && nothing(data),
+      moreButton(data.cursor, state, refresh),
+    ],
+  };
+}
+
+function totals({ tasks, cursor, show }) {
+  const spent = tasks.reduce((sum, task) => sum + task.spentUsd, 0);
+  const count = `${cursor ? "The first " : ""}${plural(tasks.length, `${show} task`)}`;
+  return spent ? `${count} · ${dollars(spent)} spent on them this month` : count;
+}
+
+function groups(tasks) {
+  const grouped = Map.groupBy(tasks, groupOf);
+  return GROUPS.filter((name) => grouped.has(name)).map((name) =>
+    section(name, h("ul.rows.card", grouped.get(name).map(row))),
+  );
+}
+
+function row(task) {
+  const { taskId, title, schedule, lastResult: last, spentUsd } = task;
+  return h(
+    "li.task",
+    { "data-key": taskId },
+    h(
+      "div.name",
+      h("a", { href: taskPath(taskId), dir: "auto" }, title),
+      h("p.muted", scheduleWords(schedule)),
+    ),
+    h(
+      "div.last",
+      last && [
+        h("p.result", { "data-tone": last.ok ? "good" : "bad" }, [
+          icon(last.ok ? "check" : "cross"),
+          h("span.unseen", last.ok ? "Last result: " : "Last failure: "),
+          h("span.excerpt", { dir: "auto" }, last.summary || "Done"),
+        ]),
+        h("p.muted", time(last.at, fromNow(last.at)), spentUsd > 0 && ` · ${dollars(spentUsd)} this month`),
+      ],
+    ),
+    h("div.next", whatIsNext(task)),
+  );
+}
+
+function whatIsNext({ status, runStatus, nextRunAt }) {
+  if (runStatus || status !== "active") return badge(runStatus ?? status);
+  if (!nextRunAt) return h("p.muted", "When started");
+  return [h("p", time(nextRunAt, capital(dayAndClock(nextRunAt)))), h("p.muted", fromNow(nextRunAt))];
+}
+
+function nothing({ show, query }) {
+  if (query) return noMatch(query);
+  if (show === "ended") {
+    return empty("check", h("h2", "No task has ended"), "Completed and cancelled tasks are kept here.");
+  }
+  return empty(
+    "clock",
+    h("h2", "Nothing is scheduled"),
+    "Say what should be done and when, and the result comes to your inbox. You could start from one of these.",
+    EXAMPLES.map(({ title, when }, place) =>
+      h("a.example.card", { href: `#/new/${place}` }, h("strong", title), h("span.muted", capital(when))),
+    ),
+  );
+}

@@ -1,0 +1,105 @@
+// Shows one page and keeps it fresh.
+//
+// A page is `{render(data), title(data), load(), refreshSeconds}`, of which the last two may be left out.
+
+import { Failure } from "./api.js";
+import { h, update } from "./dom.js";
+import { empty, notice } from "./parts.js";
+import { forPeople } from "./words.js";
+
+const RETRY_SECONDS = 5;
+const TOAST_MS = 6000;
+
+const main = document.querySelector("main");
+// Fires `drawn` with the page's title, and `unauthorized`.
+export const screen = new EventTarget();
+
+let shown = null;
+let refreshTimer, toastTimer;
+
+export async function show(page) {
+  const first = shown === null;
+  const mine = (shown = { page, data: null, failure: null, loads: 0, acting: false });
+  main.replaceChildren(h("p.loading", "Loading…"));
+  scrollTo(0, 0);
+  await refresh();
+  if (shown !== mine) return;
+  // A keyboard or a screen reader goes on from the top of the new page.
+  (main.querySelector("[autofocus]") ?? (first ? null : main))?.focus({ preventScroll: true });
+}
+
+export async function refresh() {
+  clearTimeout(refreshTimer);
+  const mine = shown;
+  const load = ++mine.loads;
+  const result = await Promise.resolve(mine.page.load?.() ?? {}).then(
+    (data) => ({ data, failure: null }),
+    (failure) => ({ failure }),
+  );
+  // A slow answer must not replace a later one.
+  if (shown !== mine || load !== mine.loads) return;
+  if (result.failure && endsSession(result.failure)) return;
+  Object.assign(mine, result);
+  redraw();
+  const passing = ["unreachable", "unavailable", "rate_limited"].includes(mine.failure?.code);
+  const seconds = passing ? RETRY_SECONDS : mine.page.refreshSeconds;
+  if (seconds) refreshTimer = setTimeout(() => document.hidden || refresh(), seconds * 1000);
+}
+
+document.addEventListener("visibilitychange", () => {
+  if (!document.hidden && (shown?.page.refreshSeconds || shown?.failure)) refresh();
+});
+
+export function redraw() {
+  const { page, data, failure } = shown;
+  const hadFocus = main.contains(document.activeElement);
+  const problem = failure && forPeople(failure.message);
+  if (data) {
+    update(main, [
+      failure && notice("bad", `${problem} What you see may be out of date.`),
+      page.render(data),
+    ]);
+  } else if (failure) {
+    update(main, failure.code === "not_found" ? notFound() : cannotLoad(problem));
+  }
+  if (hadFocus && !main.contains(document.activeElement)) main.focus({ preventScroll: true });
+  screen.dispatchEvent(new CustomEvent("drawn", { detail: data && page.title(data) }));
+}
+
+export const notFound = () =>
+  empty("search", h("h1", "Nothing here"), "This page does not exist, or it is someone else's.", [
+    h("a.button", { href: "#/" }, "Go to your tasks"),
+  ]);
+
+const cannotLoad = (problem) =>
+  empty("alert", h("h1", "This page could not be loaded"), problem, [
+    h("button.button", { onclick: refresh }, "Try again"),
+  ]);
+
+function endsSession(failure) {
+  if (!(failure instanceof Failure)) throw failure;
+  return failure.code === "unauthorized" && screen.dispatchEvent(new Event("unauthorized"));
+}
+
+/** Do one thing at a time, say how it went, and show what follows from it. `change` gives the good news. */
+export async function act(change) {
+  const mine = shown;
+  if (mine.acting) return;
+  mine.acting = true;
+  try {
+    toast(await change());
+  } catch (failure) {
+    if (endsSession(failure)) return;
+    toast(forPeople(failure.message), "bad");
+  } finally {
+    if (shown === mine) await refresh();
+    mine.acting = false;
+  }
+}
+
+export function toast(text, tone = "good") {
+  const region = document.querySelector("#toast");
+  clearTimeout(toastTimer);
+  region.replaceChildren(text ? h(`p.toast.${tone}`, text) : "");
+  toastTimer = setTimeout(() => region.replaceChildren(), TOAST_MS + (text?.length ?? 0) * 40);
+}
