@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from wakeful.cli.addresses import URL_FILE, running_servers
 from wakeful.client.identity import TOKEN_PREFIX, Speaker, checked_url
 from wakeful.local.folder import default_folder
 from wakeful.local.hostkey import KEY_FILE, KEY_VARIABLE
 
 DEFAULT_URL = "http://127.0.0.1:8787"
 DEFAULT_PRINCIPAL = "me"
-URL_FILE = "url"
 KEY_VARIABLES = ("WAKEFUL_KEY", KEY_VARIABLE)
 
 
@@ -30,6 +30,8 @@ class Connection:
     speaker: Speaker = field(default_factory=Speaker)
     # The data folder, if that is where the key is.
     folder: Path | None = None
+    # Nothing named this server, and its data folder is not the usual one.
+    guessed: bool = False
 
     def headers(self) -> dict[str, str]:
         return {"Authorization": f"Bearer {self.key}", **self.speaker.headers()}
@@ -37,18 +39,40 @@ class Connection:
 
 def from_environment() -> Connection:
     """Raises `NoConnection`."""
-    folder = default_folder()
+    named, stated = _variable("WAKEFUL_URL"), next(filter(None, map(_variable, KEY_VARIABLES)), None)
     try:
-        url = checked_url(_variable("WAKEFUL_URL") or _read(folder / URL_FILE) or DEFAULT_URL)
+        named = named and checked_url(named)
+        folder = default_folder() if _variable("WAKEFUL_DATA") or (named and stated) else _folder_of(named)
+        url = named or checked_url(_read(folder / URL_FILE) or DEFAULT_URL)
     except ValueError as error:
         raise NoConnection(f"WAKEFUL_URL: {error}") from None
-    stated = next(filter(None, map(_variable, KEY_VARIABLES)), None)
     key = stated or _local_key(folder, url)
     if not re.fullmatch(r"[!-~]+", key):
         raise NoConnection("WAKEFUL_KEY: a key is ASCII without spaces. Check that it was copied whole.")
-    principal = None if key.startswith(TOKEN_PREFIX) else _variable("WAKEFUL_PRINCIPAL") or DEFAULT_PRINCIPAL
+    principal = None if key.startswith(TOKEN_PREFIX) else default_principal()
     speaker = Speaker(principal, timezone=machine_zone(), run_id=_variable("WAKEFUL_RUN"))
-    return Connection(url, key, speaker, None if stated else folder)
+    if not all(value.isprintable() for value in speaker.headers().values()):
+        raise NoConnection("WAKEFUL_RUN: must be a runId.")
+    guessed = not named and not stated and folder != default_folder()
+    return Connection(url, key, speaker, None if stated else folder, guessed)
+
+
+def default_principal() -> str:
+    return _variable("WAKEFUL_PRINCIPAL") or DEFAULT_PRINCIPAL
+
+
+def _folder_of(url: str | None) -> Path:
+    """The data folder of the server at `url`. Without one: the usual folder, or the only server's."""
+    usual, servers = default_folder(), running_servers()
+    if url:
+        return servers.get(url.replace("//localhost:", "//127.0.0.1:"), usual)
+    if not servers or usual.resolve() in servers.values():
+        return usual
+    if len(servers) > 1:
+        raise NoConnection(
+            f"Several servers are running. Set WAKEFUL_URL to one: {', '.join(sorted(servers))}"
+        )
+    return next(iter(servers.values()))
 
 
 def machine_zone() -> str | None:
@@ -75,7 +99,7 @@ def _read(path: Path) -> str | None:
 
 
 def _local_key(folder: Path, url: str) -> str:
-    if not _is_loopback(urlsplit(url).hostname or ""):
+    if not is_loopback(urlsplit(url).hostname or "") and url != _read(folder / URL_FILE):
         raise NoConnection(
             f"WAKEFUL_KEY: set it to a key or token of {url}. The key in {folder} stays on this machine."
         )
@@ -88,7 +112,7 @@ def _local_key(folder: Path, url: str) -> str:
     return key
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:

@@ -1,31 +1,69 @@
 """The `wakeful` command.
 
-Each command is a module with `register(commands)`. It imports what it needs only when it runs, so
-that `--help` and the other commands start quickly.
+Each command is a module with `register(commands)`. It imports what is slow to load only when it runs,
+so that `--help` and the other commands start quickly.
 """
 
 import argparse
+import io
+import os
 import sys
 from collections.abc import Sequence
 
-from wakeful.cli import serve
+from wakeful.cli import apply, doctor, mcp, moving, reading, serve, tasks, tokens, work
+from wakeful.cli.command import INTERRUPTED, add_json_flag, fail
+from wakeful.cli.connection import NoConnection
+from wakeful.client import Invalid, WakefulError
 from wakeful.version import VERSION
 
-COMMANDS = (serve,)
-INTERRUPTED = 130
+COMMANDS = (serve, tasks, reading, work, apply, moving, tokens, doctor, mcp)
+# As a shell reports SIGPIPE.
+PIPE_CLOSED = 141
+EPILOG = "Commands read WAKEFUL_URL, WAKEFUL_KEY and WAKEFUL_PRINCIPAL. A server on this machine needs none."
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="wakeful", description="Lets AI agents do work later.")
-    parser.add_argument("--version", action="version", version=f"wakeful {VERSION}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for command in COMMANDS:
-        command.register(commands)
-    arguments = parser.parse_args(argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    parser = _parser()
+    arguments = _parsed(parser, list(sys.argv[1:] if argv is None else argv))
     if "run" not in arguments:
         parser.print_help(sys.stderr)
         return 2
     try:
-        return int(arguments.run(arguments))
+        code = int(arguments.run(arguments))
+        sys.stdout.flush()
+        return code
+    except NoConnection as error:
+        return fail(Invalid(str(error)), arguments.json)
+    except WakefulError as error:
+        return fail(error, arguments.json)
     except KeyboardInterrupt:
         return INTERRUPTED
+    except BrokenPipeError:
+        # Python would otherwise complain again, when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="wakeful", description="Lets AI agents do work later.", epilog=EPILOG
+    )
+    parser.add_argument("--version", action="version", version=f"wakeful {VERSION}")
+    add_json_flag(parser)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for command in COMMANDS:
+        command.register(commands)
+    return parser
+
+
+def _parsed(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
+    # argparse mislays a command's words when a flag precedes `--`, or when they hold another `--`.
+    is_work = next((word for word in words if word != "--json"), None) == "work"
+    cut = words.index("--") if is_work and "--" in words else len(words)
+    arguments = parser.parse_args(words[:cut], argparse.Namespace(json=False))
+    if is_work:
+        arguments.command += words[cut + 1 :]
+    return arguments

@@ -1,18 +1,30 @@
 """`wakeful serve`: run Wakeful on this machine until it is told to stop."""
 
 import argparse
-import signal
+import json
+import os
 import sys
-from contextlib import suppress
 from pathlib import Path
-from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING
 
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+from wakeful.cli.command import INTERRUPTED, Commands, add_json_flag
+from wakeful.cli.terminal import say, warn
+from wakeful.cli.tokens import console_token
+from wakeful.cli.work import add_worker_flags
+from wakeful.client import Client, Invalid, WakefulError
+from wakeful.local.folder import default_folder
+from wakeful.local.hostkey import KEY_VARIABLE
+
+if TYPE_CHECKING:
+    from wakeful.cli.worker import Worker
+    from wakeful.local.server import Options, Running
+    from wakeful.service.ports import Ports
+
 # macOS starts a process with 256, fewer than the connections that a busy server holds.
 OPEN_FILES = 4096
 
 
-def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+def register(commands: Commands) -> None:
     parser = commands.add_parser("serve", help="run Wakeful on this machine")
     add = parser.add_argument
     add(
@@ -27,53 +39,102 @@ def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") ->
     add("--public-url", metavar="URL", help="where targets reach this server, if not at its own address")
     add("--clock", metavar="ISO", help="freeze time at this instant; POST /dev/clock moves it")
     add("--no-sweep", action="store_true", help="turn off the sweeper of moto (sqlite has none)")
-    add("--exec", metavar="COMMAND", help=argparse.SUPPRESS)
+    add("--exec", metavar="COMMAND", help="give the runs of the target default to this shell command")
+    add_worker_flags(parser)
+    add_json_flag(parser)
     parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.exec is not None:
-        return _refuse("--exec: this version runs no commands. Register a webhook target instead.")
-
+    from wakeful.cli.addresses import announced
+    from wakeful.cli.stopping import Signals
     from wakeful.domain.errors import Refusal
     from wakeful.domain.schedule import parse_instant
     from wakeful.local.errors import CannotStart
-    from wakeful.local.folder import default_folder
-    from wakeful.local.hostkey import KEY_VARIABLE
     from wakeful.local.logs import log_to_stderr
     from wakeful.local.server import Options, start
 
+    if arguments.exec is not None and not arguments.exec.strip():
+        raise Invalid("--exec: give a command, such as cat.")
     log_to_stderr()
     _allow_open_files()
-    signals = _catch_stop_signals()
+    signals = Signals()
     try:
         options = Options(
             backend=arguments.backend,
-            data=(arguments.data or default_folder()).expanduser(),
+            data=(arguments.data or default_folder()).expanduser().absolute(),
             port=arguments.port,
             bind=arguments.bind,
             clock=None if arguments.clock is None else parse_instant(arguments.clock, "UTC", "--clock"),
             sweep=not arguments.no_sweep,
             public_url=arguments.public_url,
+            prepare=None if arguments.exec is None else _add_default_target,
         )
         running = start(options)
     except (CannotStart, Refusal) as error:
-        return _refuse(str(error))
+        raise Invalid(str(error)) from None
     try:
-        kept = options.data if options.backend == "sqlite" else "in memory, lost when the server stops"
-        print(f"Wakeful is listening on {running.url} ({options.backend})")
-        print(f"Data: {kept}")
-        print(f"Host key: in {running.key_file or KEY_VARIABLE}", flush=True)
-        _wait(signals)
-        print("Stopping once the calls in flight have ended. Ctrl-C again stops now.", file=sys.stderr)
+        with Client(running.url, running.key) as client:
+            worker = None if arguments.exec is None else _worker(client, arguments, options.data)
+            with announced(running.url, options.data):
+                _greet(client, arguments, options, running)
+                signals.wait(worker)
+    except KeyboardInterrupt:
+        # The second signal: as after a crash, the next start takes up what was in flight.
+        os._exit(INTERRUPTED)
     finally:
         running.stop()
     return 0
 
 
-def _refuse(message: str) -> int:
-    print(f"wakeful serve: {message}", file=sys.stderr)
-    return 2
+def _add_default_target(ports: "Ports") -> None:
+    """Before the first request, whose task would otherwise go to the inbox."""
+    from wakeful.domain.targets import DEFAULT, Target
+    from wakeful.service import registry
+
+    if registry.find(ports, Target, DEFAULT) is None:
+        registry.put(ports, Target, DEFAULT, {"kind": "pull"})
+
+
+def _worker(client: Client, arguments: argparse.Namespace, folder: Path) -> "Worker":
+    from wakeful.cli.worker import Worker, described, register_target
+
+    register_target(client, "default")
+    return Worker(
+        client,
+        "default",
+        arguments.exec,
+        lambda ended: warn(described(ended)),
+        arguments.concurrency,
+        arguments.timeout,
+        # A key in this environment would be that of another server.
+        environment={"WAKEFUL_DATA": str(folder), "WAKEFUL_KEY": ""},
+    )
+
+
+def _greet(client: Client, arguments: argparse.Namespace, options: "Options", running: "Running") -> None:
+    console = f"{(options.public_url or running.url).rstrip('/')}/"
+    # Anywhere else the output is a log, which must hold no secret.
+    if sys.stdout.isatty():
+        try:
+            console += f"#token={console_token(client, options.data, options.backend)}"
+        except (WakefulError, OSError) as error:
+            warn(f"The console link does not sign in: {error}")
+    if arguments.json:
+        facts = {
+            "url": running.url,
+            "backend": options.backend,
+            "data": str(options.data),
+            "console": console,
+        }
+        print(json.dumps({"ok": True, **facts}), flush=True)
+        return
+    say(f"Wakeful is listening on {running.url} ({options.backend})")
+    say(f"Data: {options.data if options.backend == 'sqlite' else 'in memory, lost when the server stops'}")
+    say(f"Host key: in {running.key_file or KEY_VARIABLE}")
+    say(f"Console: {console}")
+    if arguments.exec is not None:
+        say("Runs of the target default go to the command of --exec.")
 
 
 def _allow_open_files() -> None:
@@ -84,25 +145,3 @@ def _allow_open_files() -> None:
         if 0 <= soft < OPEN_FILES:
             wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
-
-
-def _catch_stop_signals() -> SimpleQueue[int]:
-    """The first signal is queued, which is safe inside a handler. The second ends the process."""
-    signals: SimpleQueue[int] = SimpleQueue()
-
-    def catch(number: int, frame: object) -> None:
-        for each in STOP_SIGNALS:
-            signal.signal(each, signal.SIG_DFL)
-        signals.put(number)
-
-    for each in STOP_SIGNALS:
-        signal.signal(each, catch)
-    return signals
-
-
-def _wait(signals: SimpleQueue[int]) -> None:
-    # A signal that lands on another thread is handled only when this one next runs.
-    while True:
-        with suppress(Empty):
-            signals.get(timeout=0.5)
-            return

@@ -19,14 +19,21 @@ OUTCOME_RETRIES = 16
 class Lease:
     """Within `with`, sends heartbeats. `fenced` is set once the work should stop."""
 
-    def __init__(self, run: Run, *, heartbeat_seconds: float = 60.0, url: str | None = None) -> None:
+    def __init__(
+        self,
+        run: Run,
+        *,
+        heartbeat_seconds: float = 60.0,
+        url: str | None = None,
+        retries: int = OUTCOME_RETRIES,
+    ) -> None:
         """`url` is the server's address, where this process cannot reach the one in the descriptor."""
         report = run["report"]
         base = url or report["url"].rpartition("/v1/runs/")[0]
         self._path = f"/v1/runs/{run['runId']}"
         self._beats = Transport(base, report["token"], CALL_SECONDS, retries=0)
         # Posting an outcome twice is harmless.
-        self._outcomes = Transport(base, report["token"], CALL_SECONDS, OUTCOME_RETRIES)
+        self._outcomes = Transport(base, report["token"], CALL_SECONDS, retries)
         # By the server's clock alone, and so that two heartbeats may be lost.
         length = datetime.fromisoformat(report["leaseUntil"]) - datetime.fromisoformat(run["firedAt"])
         self._pause_seconds = min(heartbeat_seconds, length.total_seconds() / 3)

@@ -20,7 +20,8 @@ from wakeful.service.tasks import pointed_to
 
 # Under a request's 256 KB even if a client sends it on with spaces, and with all but ASCII escaped.
 MAX_PAGE_BYTES = 240_000
-MAX_RECORDS = 200
+# Importing a task costs up to three calls on AWS, and a request ends after 30 s.
+MAX_RECORDS = 100
 
 # Tasks come last, because one may fire as soon as it is imported, and then needs all the rest.
 _REGISTERED, _SCANNED, _TASKS = "1", "2", "3"
@@ -52,6 +53,9 @@ def _rows(ports: Ports, after: str) -> Iterator[Row]:
 
 
 def _registered(ports: Ports) -> Iterator[Row]:
+    # The settings first, because they bound a template's schedule.
+    for item in ports.store.get([keys.SETTINGS]).values():
+        yield f"{_REGISTERED}!", _with("settings", decode_or_skip(Settings, item), item.key)
     for number, kind in enumerate(COLLECTIONS):
         for item in walk(ports.store, keys.collection(kind.collection)):
             thing = decode_or_skip(kind, item)
@@ -59,8 +63,6 @@ def _registered(ports: Ports) -> Iterator[Row]:
                 {"type": kind.noun, "data": thing.public()} if thing else _with(kind.noun, None, item.key)
             )
             yield f"{_REGISTERED}{number}{item.key.sort}", record
-    for item in ports.store.get([keys.SETTINGS]).values():
-        yield f"{_REGISTERED}~", _with("settings", decode_or_skip(Settings, item), item.key)
 
 
 def _with(record_type: str, value: Value | None, key: Key, **fields: object) -> Json:

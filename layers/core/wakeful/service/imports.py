@@ -4,18 +4,20 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Annotated
+from typing import Annotated, TypeVar
 
-from pydantic import Field
+from pydantic import Field, ValidationError
 
 from wakeful.domain import views
 from wakeful.domain.change import Change, Facts
 from wakeful.domain.errors import Refusal, invalid, shown
 from wakeful.domain.inbox import InboxItem
 from wakeful.domain.instants import epoch
+from wakeful.domain.letter_case import recased
 from wakeful.domain.parsing import did_you_mean, parse
 from wakeful.domain.people import Person, Preferences, Profile
 from wakeful.domain.registered import Registered
+from wakeful.domain.routines import Template
 from wakeful.domain.run import TASK_ID, Entry
 from wakeful.domain.schedule import next_slot
 from wakeful.domain.settings import Settings
@@ -28,13 +30,16 @@ from wakeful.service.people import StoredPreferences, StoredProfile
 from wakeful.service.ports import Ports
 from wakeful.service.profiles import profile_writes
 from wakeful.service.records import FORMAT, encode
+from wakeful.service.rehearsal import rehearsal
 from wakeful.service.settings import settings_writes
 from wakeful.service.store import ABSENT, Add, Key, Put
 from wakeful.service.tasks import Loaded, commit
 
+V = TypeVar("V", bound=Value)
+
 _DIGEST = re.compile(r"[0-9a-f]{32}")
 _INBOX_SORT = re.compile(rf"({keys.UNREAD}|{keys.READ})([0-9]{{12}}#[0-9]{{19}}#[!-~]{{1,100}})")
-_TEXT_NAME = re.compile(r"[a-z0-9#]{1,100}")
+_TEXT_NAME = re.compile(r"[!-~]{1,200}")
 _MONTH = re.compile(r"[0-9]{4}-[0-9]{2}")
 
 
@@ -68,26 +73,44 @@ class _Notes:
     set_again: list[Json] = field(default_factory=list)
 
 
-# Writes one record that has been checked, and says whether it was new.
-Step = Callable[[], bool]
+# Writes one record that has been checked, and says whether it was new. None: it was left out.
+Step = Callable[[], bool | None]
+# Sound in themselves, these can be refused for what a deployment holds or lacks: an alias, the agent.
+_MAY_CLASH = ("person", Target.noun)
 
 
 def import_page(ports: Ports, given: Page) -> Json:
     if given.format > FORMAT:
         raise invalid("format", f"is {given.format}, and this release reads up to {FORMAT}. Upgrade Wakeful.")
-    notes, steps = _Notes(), []
+    notes, steps, trial = _Notes(), [], rehearsal(ports)
     for index, raw in enumerate(given.records):
         try:
-            record = parse(Record, raw)
-            steps.append((record.type.lower(), _checked(ports, record, notes)))
+            record = parse(Record, recased(Record, raw))
+            record = record.evolve(type=record.type.lower())
+            steps.append((record.type, _checked(ports, record, notes)))
+            if record.type in _MAY_CLASH:
+                _checked(trial, record, _Notes())()
         except Refusal as refusal:
             raise invalid(f"records.{index}", refusal.message) from None
     if given.dry_run:
         return {"checked": len(steps)}
     imported, kept = Counter[str](), Counter[str]()
     for record_type, step in steps:
-        (imported if until_committed(step) else kept)[record_type] += 1
+        if (new := until_committed(step)) is not None:
+            (imported if new else kept)[record_type] += 1
     return {"imported": imported, "kept": kept, "secrets": notes.secrets, "setAgain": notes.set_again}
+
+
+def _exactly(model: type[V], data: Json) -> V:
+    """Stored models pass over an unknown field. Here that would lose, say, a task's next slot."""
+    try:
+        return model.model_validate(data, extra="forbid")
+    except ValidationError as error:
+        for detail in error.errors():
+            if detail["type"] == "extra_forbidden":
+                place = ".".join(map(str, detail["loc"]))[:200]
+                raise invalid(place, "is not a field as an export writes it. Letter case counts.") from None
+    return parse(model, data)
 
 
 def _matching(pattern: re.Pattern[str], value: str, name: str) -> re.Match[str]:
@@ -99,22 +122,19 @@ def _matching(pattern: re.Pattern[str], value: str, name: str) -> re.Match[str]:
 
 def _checked(ports: Ports, record: Record, notes: _Notes) -> Step:
     nouns = {kind.noun: kind for kind in registry.COLLECTIONS}
-    record_type = record.type.lower()
+    record_type = record.type
     if record_type in nouns:
         return _registered(ports, nouns[record_type], record.data, notes)
     if record_type == "unreadable":
-        return lambda: _noted(notes, record.data | {"why": "It could not be read when it was exported."})
+        return lambda: notes.set_again.append(
+            record.data | {"why": "It could not be read when it was exported."}
+        )
     if record_type not in _CHECKS:
         known = [*_CHECKS, *nouns]
         raise invalid(
             "type", f"{shown(record.type)} is not a type of record.{did_you_mean(record.type, known)}"
         )
     return _CHECKS[record_type](ports, record)
-
-
-def _noted(notes: _Notes, what: Json) -> bool:
-    notes.set_again.append(what)
-    return False
 
 
 def _unless_there(ports: Ports, there: list[Key], write: Callable[[], object]) -> Step:
@@ -141,25 +161,35 @@ def _registered(ports: Ports, kind: type[Registered], data: Json, notes: _Notes)
     if usable:
         kind.merged(name, None, body)
 
-    def write() -> None:
-        if hidden:
-            notes.set_again.append(
-                {"collection": kind.collection, "name": name, "fields": hidden, "was": data}
-            )
-        if usable and (secret := registry.put(ports, kind, name, body).get("secret")):
-            notes.secrets.append({"collection": kind.collection, "name": name, "secret": secret})
+    which = {"collection": kind.collection, "name": name}
 
-    step = _unless_there(ports, [registry.key_of(kind, name)], write)
-    return lambda: step() and usable
+    def step() -> bool | None:
+        if ports.store.get([registry.key_of(kind, name)]):
+            return False
+        try:
+            secret = registry.put(ports, kind, name, body).get("secret") if usable else None
+        except Refusal as refusal:
+            if kind is not Template:
+                raise
+            # Its time may have passed since it was registered, and no task depends on it.
+            notes.set_again.append(which | {"fields": ["schedule"], "was": data, "why": refusal.message})
+            return None
+        if secret:
+            notes.secrets.append(which | {"secret": secret})
+        if hidden:
+            notes.set_again.append(which | {"fields": hidden, "was": data})
+        return usable or None
+
+    return step
 
 
 def _settings(ports: Ports, record: Record) -> Step:
-    new = parse(Settings, record.data)
+    new = _exactly(Settings, record.data)
     return _unless_there(ports, [keys.SETTINGS], lambda: commit_config(ports, settings_writes(None, new)))
 
 
 def _person(ports: Ports, record: Record) -> Step:
-    stored = parse(StoredProfile, record.data)
+    stored = _exactly(StoredProfile, record.data)
 
     def write() -> None:
         ports.store.commit(list(profile_writes(ports, stored.principal, None, Profile(), stored.profile)))
@@ -168,12 +198,12 @@ def _person(ports: Ports, record: Record) -> Step:
 
 
 def _preferences(ports: Ports, record: Record) -> Step:
-    stored = parse(StoredPreferences, record.data)
+    stored = _exactly(StoredPreferences, record.data)
     return _plain(ports, Put(keys.preferences(stored.principal, stored.channel_id), encode(stored), ABSENT))
 
 
 def _run(ports: Ports, record: Record) -> Step:
-    task_id, entry = _matching(TASK_ID, record.of, "of")[0], parse(Entry, record.data)
+    task_id, entry = _matching(TASK_ID, record.of, "of")[0], _exactly(Entry, record.data)
     expires_at = epoch(entry.ended_at or entry.scheduled_for) + int(keys.HISTORY_KEPT.total_seconds())
     return _plain(ports, Put(keys.entry(task_id, entry.number), encode(entry), ABSENT, expires_at=expires_at))
 
@@ -187,7 +217,7 @@ def _text(ports: Ports, record: Record) -> Step:
 
 def _inbox(ports: Ports, record: Record) -> Step:
     partition = keys.inbox_by_digest(_matching(_DIGEST, record.of, "of")[0])
-    place, item = _matching(_INBOX_SORT, record.at, "at")[2], parse(InboxItem, record.data)
+    place, item = _matching(_INBOX_SORT, record.at, "at")[2], _exactly(InboxItem, record.data)
     # Pushes are not exported, so none is under way here.
     ended = {
         name: push for name, push in (item.pushes or {}).items() if push.status in ("delivered", "failed")
@@ -210,7 +240,7 @@ def _spend(ports: Ports, record: Record) -> Step:
 
 
 def _task(ports: Ports, record: Record) -> Step:
-    task = parse(Task, record.data)
+    task = _exactly(Task, record.data)
     _matching(TASK_ID, task.id, "id")
     facts = Facts(ports.clock.now(), Settings(), Person(task.owner, Profile(), Preferences()))
     try:

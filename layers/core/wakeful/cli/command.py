@@ -1,0 +1,97 @@
+"""What all commands share: `--json`, the way to the server, and how they fail."""
+
+import argparse
+from collections.abc import Callable
+from typing import TypeAlias
+
+from wakeful.cli import terminal
+from wakeful.cli.connection import Connection, from_environment
+from wakeful.client import Client, Forbidden, Person, Unauthorized, Unreachable, WakefulError
+
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+FAILED, INVALID, NOT_FOUND, DENIED, UNAVAILABLE = 1, 2, 3, 4, 5
+INTERRUPTED = 130
+_EXIT_CODES = {
+    "invalid": INVALID,
+    "too_large": INVALID,
+    "not_found": NOT_FOUND,
+    "unauthorized": DENIED,
+    "forbidden": DENIED,
+    "rate_limited": UNAVAILABLE,
+    "unavailable": UNAVAILABLE,
+}
+# Someone is waiting, and can try again.
+RETRIES = 2
+
+
+class Session:
+    """One run of a command."""
+
+    def __init__(self, arguments: argparse.Namespace, connection: Connection) -> None:
+        self.arguments, self.connection = arguments, connection
+        self.json: bool = arguments.json
+        self.client = Client(connection.url, connection.key, retries=RETRIES)
+        speaker = connection.speaker
+        self.person: Person = self.client.as_person(
+            speaker.principal, timezone=speaker.timezone, run_id=speaker.run_id
+        )
+
+    def answer(self, answer: object, as_text: Callable[[], object]) -> None:
+        if self.json:
+            terminal.say_json(answer)
+        else:
+            as_text()
+
+    def refuse_a_run(self) -> None:
+        """Host routes do not ask who speaks, so the command itself keeps a run's agent off them."""
+        if self.connection.speaker.run_id:
+            raise Forbidden("WAKEFUL_RUN is set, and a scheduled run may not use this command.")
+
+
+def add_command(
+    commands: Commands, name: str, purpose: str, act: Callable[[Session], int | None], *aliases: str
+) -> argparse.ArgumentParser:
+    parser = commands.add_parser(name, aliases=aliases, help=purpose, description=purpose)
+    add_json_flag(parser)
+
+    def run(arguments: argparse.Namespace) -> int:
+        connection = from_environment()
+        if connection.guessed:
+            terminal.warn(f"Using the server at {connection.url}, with its data in {connection.folder}.")
+        session = Session(arguments, connection)
+        try:
+            return act(session) or 0
+        except (Unauthorized, Unreachable) as error:
+            raise type(error)(f"{error} {advice(error, connection)}") from error
+        finally:
+            session.client.close()
+
+    parser.set_defaults(run=run)
+    return parser
+
+
+def add_json_flag(parser: argparse.ArgumentParser) -> None:
+    # Without a default, so that the flag also counts before the command's name.
+    parser.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print JSON")
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"must be a whole number above 0, not {text!r}")
+    return int(text)
+
+
+def advice(error: WakefulError, connection: Connection) -> str:
+    if isinstance(error, Unauthorized):
+        source = f"is from {connection.folder}" if connection.folder else "is from the environment"
+        return f"The key {source}. Set WAKEFUL_KEY to a key or token of {connection.url}."
+    return "Start the server with `wakeful serve`, or check WAKEFUL_URL."
+
+
+def fail(error: WakefulError, as_json: bool) -> int:
+    if as_json:
+        terminal.say_json(error.answer)
+    for problem in error.problems:
+        terminal.warn(f"wakeful: {problem}")
+    return _EXIT_CODES.get(error.code, FAILED)

@@ -1,0 +1,94 @@
+"""The file of an export: JSON lines, between a first and a last that show it to be whole."""
+
+import io
+import json
+from collections.abc import Iterable, Iterator
+from typing import IO, NamedTuple, TextIO
+
+from wakeful.client import Invalid
+from wakeful.client.shapes import Json
+from wakeful.client.transport import encoded
+
+# Within a request's 256 KB, and on AWS within its 30 s.
+BATCH_BYTES = 200_000
+BATCH_RECORDS = 100
+
+
+class Batch(NamedTuple):
+    format: int
+    records: list[Json]
+    lines: list[int]
+
+
+def write(out: TextIO, pages: Iterable[Json]) -> None:
+    for number, page in enumerate(pages):
+        first = [] if number else [{"type": "export", "format": page["format"], "at": page["now"]}]
+        out.writelines(json.dumps(each, separators=(",", ":")) + "\n" for each in first + page["records"])
+    out.write('{"type":"end"}\n')
+
+
+def batches(source: str, file: IO[bytes]) -> Iterator[Batch]:
+    """From the file's start. Raises `Invalid`."""
+    batch, size = Batch(0, [], []), 0
+    for line, stored_format, record in _records(source, file):
+        length = len(encoded(record))
+        if (
+            len(batch.records) == BATCH_RECORDS
+            or size + length > BATCH_BYTES
+            or stored_format != batch.format
+        ):
+            if batch.records:
+                yield batch
+            batch, size = Batch(stored_format, [], []), 0
+        batch.records.append(record)
+        batch.lines.append(line)
+        size += length + 1
+    if batch.records:
+        yield batch
+
+
+def _records(source: str, file: IO[bytes]) -> Iterator[tuple[int, int, Json]]:
+    """A line may also be a whole page of `GET /v1/export`, as `export --json` prints."""
+    stored_format, line, whole = None, 1, False
+    for line, fields in _objects(source, file):
+        plain = {name.lower(): value for name, value in fields.items()}
+        kind, records = str(plain.get("type")).lower(), plain.get("records")
+        if kind == "export" or records is not None:
+            stored_format = plain.get("format")
+        if not isinstance(stored_format, int):
+            raise Invalid(f"{source}, line {line}: is not how an export begins. `wakeful export` writes one.")
+        if records is not None:
+            if not isinstance(records, list) or not all(isinstance(each, dict) for each in records):
+                raise Invalid(f"{source}, line {line}: records must be a list of objects.")
+            yield from ((line, stored_format, each) for each in records)
+        elif kind not in ("export", "end"):
+            yield line, stored_format, fields
+        whole = kind == "end" or (records is not None and not plain.get("cursor"))
+    if not whole:
+        cause = "is empty" if stored_format is None else 'was cut short: its last line is not {"type":"end"}'
+        raise Invalid(f"{source}, line {line}: the file {cause}. Export again.")
+
+
+def _objects(source: str, file: IO[bytes]) -> Iterator[tuple[int, Json]]:
+    file.seek(0)
+    encoding = json.detect_encoding(file.read(4))
+    file.seek(0)
+    with open(file.fileno(), "rb", closefd=False) as raw:
+        raw.seek(0)
+        for line, text in enumerate(io.TextIOWrapper(raw, encoding, errors="surrogateescape"), 1):
+            if text.strip():
+                yield line, _object(f"{source}, line {line}", text)
+
+
+def _object(place: str, text: str) -> Json:
+    try:
+        text.encode()
+        value = json.loads(text.strip())
+        encoded(value)
+    except UnicodeError:
+        raise Invalid(f"{place}: is not UTF-8. Save the file as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise Invalid(f"{place}: is not one JSON record ({getattr(error, 'msg', error)}).") from None
+    if not isinstance(value, dict):
+        raise Invalid(f"{place}: must be a JSON object.")
+    return value

@@ -1,0 +1,117 @@
+"""Reading the YAML of `wakeful apply`, and remembering the line of each field."""
+
+import os
+import re
+from typing import Any
+
+import yaml
+
+from wakeful.client import Invalid
+from wakeful.client.shapes import Json
+
+# With aliases a short file can stand for any amount. No request could carry more than this.
+MAX_VALUES = 100_000
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]{1,17})?")
+_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+
+
+def _folded(path: str) -> str:
+    return re.sub("[-_ ]", "", path).lower()
+
+
+class Manifest:
+    """Raises `Invalid`. No message quotes the file, which may hold secrets."""
+
+    def __init__(self, source: str, content: bytes) -> None:
+        self._source, self._values = source, 0
+        self._lines: dict[str, int] = {}
+        try:
+            root = yaml.compose(content, yaml.SafeLoader)
+            if not isinstance(root, yaml.MappingNode):
+                raise self._fault(root, "expected sections such as `targets:` and `settings:`.")
+            self.body: Json = self._value(root, ())
+        except yaml.MarkedYAMLError as error:
+            mark, problem = error.problem_mark, " ".join(filter(None, (error.context, error.problem)))
+            hint = " Indent with spaces, not tabs." if "'\\t'" in problem else ""
+            raise Invalid(
+                f"{source}, line {mark.line + 1 if mark else 1}: not YAML: {problem}.{hint}"
+            ) from None
+        except yaml.reader.ReaderError as error:
+            line = content[: error.position].count(b"\n") + 1
+            raise Invalid(f"{source}, line {line}: {error.reason}. Save the file as UTF-8 text.") from None
+        except RecursionError:
+            raise Invalid(f"{source}: is nested too deeply, or an alias holds itself.") from None
+
+    def located(self, problem: str) -> str:
+        """A problem from the server begins with a field's path. This adds the line nearest to it."""
+        place = _folded(problem)
+        paths = [path for path in self._lines if place.startswith((f"{path}.", f"{path}:"))]
+        line = f", line {self._lines[max(paths, key=len)]}" if paths else ""
+        return f"{self._source}{line}: {problem}"
+
+    def _fault(self, node: yaml.Node | None, problem: str) -> Invalid:
+        return Invalid(f"{self._source}, line {node.start_mark.line + 1 if node else 1}: {problem}")
+
+    def _value(self, node: yaml.Node, path: tuple[str, ...]) -> Any:
+        self._values += 1
+        if self._values > MAX_VALUES:
+            raise self._fault(node, "the file is too large. Split it.")
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, path)
+        if isinstance(node, yaml.SequenceNode):
+            if len(path) == 1:
+                return self._named(node, path)
+            return [self._value(each, path) for each in node.value]
+        return self._scalar(node)
+
+    def _scalar(self, node: yaml.Node) -> Any:
+        """Not by YAML 1.1's rules, under which `no` is false and `8:30` is 510."""
+        text: str = node.value
+        if node.tag == "!env":
+            if not os.environ.get(text):
+                raise self._fault(node, f"the environment variable {text} is not set.")
+            return os.environ[text]
+        if node.tag.startswith("!"):
+            raise self._fault(node, "the only tag is !env. Put text that starts with ! in quotes.")
+        if getattr(node, "style", None):
+            return text
+        if _NUMBER.fullmatch(text):
+            return float(text) if "." in text else int(text)
+        return _WORDS.get(text.lower(), text)
+
+    def _mapping(self, node: yaml.MappingNode, path: tuple[str, ...]) -> Json:
+        merged: Json = {}
+        fields: Json = {}
+        for key, value in node.value:
+            if key.tag == "tag:yaml.org,2002:merge":
+                for each in value.value if isinstance(value, yaml.SequenceNode) else [value]:
+                    if not isinstance(each, yaml.MappingNode):
+                        raise self._fault(key, "<< takes the alias of a mapping.")
+                    merged = self._value(each, path) | merged
+            else:
+                self._put(fields, key, value, path)
+        return merged | fields
+
+    def _named(self, node: yaml.SequenceNode, path: tuple[str, ...]) -> Json:
+        """A section may also be a list of things that each say their name."""
+        things: Json = {}
+        field = "id" if _folded(path[0]) == "people" else "name"
+        for thing in node.value:
+            pairs = thing.value if isinstance(thing, yaml.MappingNode) else []
+            names = [pair for pair in pairs if str(pair[0].value).lower() == field]
+            if len(names) != 1:
+                raise self._fault(thing, f"{path[0]}: each entry of a list needs one `{field}`.")
+            rest = yaml.MappingNode(thing.tag, [p for p in pairs if p is not names[0]], thing.start_mark)
+            self._put(things, names[0][1], rest, path)
+        return things
+
+    def _put(self, fields: Json, key: yaml.Node, value: yaml.Node, path: tuple[str, ...]) -> None:
+        if not isinstance(key, yaml.ScalarNode):
+            raise self._fault(key, "a field's name must be text. Put a value that starts with { in quotes.")
+        path = (*path, key.value)
+        if key.value in fields:
+            raise self._fault(key, f"{'.'.join(path)}: is given twice. Keep one.")
+        self._lines[_folded(".".join(path))] = key.start_mark.line + 1
+        fields[key.value] = self._value(value, path)
+        if len(path) == 2 and _folded(path[0]) != "settings" and not isinstance(fields[key.value], dict):
+            raise self._fault(key, f"{'.'.join(path)}: expected a name, with its fields indented under it.")

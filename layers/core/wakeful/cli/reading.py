@@ -1,0 +1,141 @@
+"""The commands that show tasks, their history and the inbox."""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from wakeful.cli import terminal
+from wakeful.cli.command import Commands, Session, add_command, positive
+from wakeful.cli.tasks import OPEN, add_about_task, task_id
+from wakeful.cli.terminal import indented, local_time, one_line, say, table
+from wakeful.client.shapes import HistoryEntry, InboxItem, Json, Summary, Task
+
+RESULT_WIDTH = 100
+# The most that `list_task_runs` gives at once.
+PAGE = 200
+
+
+def register(commands: Commands) -> None:
+    ls = add_command(commands, "ls", "list your open tasks", _ls, "list")
+    ls.add_argument("words", metavar="WORD", nargs="*", help="only those with these in the title or intent")
+    ls.add_argument("-a", "--all", action="store_true", help="completed and cancelled ones too")
+    add_about_task(commands, "show", "show one task in full", _show)
+    runs = add_about_task(commands, "runs", "show a task's history, newest first", _runs)
+    runs.add_argument("-n", "--limit", type=positive, default=20, metavar="N", help="default: 20")
+    inbox = add_command(commands, "inbox", "show unread results and requests, newest last", _inbox)
+    inbox.add_argument("-a", "--all", action="store_true", help="those that were read too")
+    inbox.add_argument("-r", "--mark-read", action="store_true", help="mark what is shown as read")
+    inbox.add_argument("-n", "--limit", type=positive, default=50, metavar="N", help="default: 50")
+
+
+def _gathered(session: Session, tool: str, field: str, arguments: Json, limit: float) -> Json:
+    """The tool's answer, with as many pages in it as `limit` allows."""
+    rows: list[Any] = []
+    cursor = None
+    while True:
+        page = session.person.call(
+            tool, arguments | {"limit": min(limit - len(rows), PAGE), "cursor": cursor}
+        )
+        rows += page[field]
+        cursor = page["cursor"]
+        if not cursor or len(rows) >= limit:
+            return page | {field: rows} | ({"count": len(rows)} if "count" in page else {})
+
+
+def _print(session: Session, answer: Json, field: str, show: Callable[[Any], None], if_none: str) -> None:
+    session.answer(answer, lambda: show(answer[field]) if answer[field] else say(if_none))
+    for warning in answer.get("warnings", ()):
+        terminal.warn(warning)
+    if answer["cursor"] and not session.json:
+        terminal.warn("There are older ones. --limit shows more.")
+
+
+def _ls(session: Session) -> None:
+    given = session.arguments
+    wanted = {"status": () if given.all else OPEN, "query": " ".join(given.words) or None}
+    answer = _gathered(session, "list_my_tasks", "tasks", wanted, float("inf"))
+    _print(session, answer, "tasks", _task_table, "No tasks." if given.all else "No open tasks.")
+
+
+def _task_table(tasks: Sequence[Summary]) -> None:
+    rows = ((t["taskId"], t["title"], _status(t), local_time(t["nextRunAt"]), t["schedule"]) for t in tasks)
+    table(("ID", "TITLE", "STATUS", "NEXT", "SCHEDULE"), rows, shrink=("TITLE", "SCHEDULE"))
+
+
+def _status(task: Summary) -> str:
+    return f"{task['status']}, asks you" if "approvalId" in task else task["status"]
+
+
+def _show(session: Session) -> None:
+    task = session.person.get_task(task_id(session))
+    session.answer(task, lambda: _say_task(task))
+
+
+def _say_task(task: Task) -> None:
+    fields = {
+        "id": task["taskId"],
+        "title": task["title"],
+        "status": _status(task),
+        "schedule": task["schedule"],
+        "next": local_time(task["nextRunAt"]),
+        "created": f"{local_time(task['createdAt'])} by {task['createdBy']['name']}",
+        "runs": f"{task['fireCount']}, last {local_time(task['lastRunAt'])}" if task["lastRunAt"] else None,
+        "failures": task["consecutiveFailures"] or None,
+        "approvalId": task.get("approvalId"),
+    }
+    options = {name: value for name, value in task["spec"].items() if name not in (*fields, "intent")}
+    fields |= {
+        name: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for name, v in options.items()
+    }
+    for name, value in fields.items():
+        if value is not None:
+            say(f"{name:<{max(map(len, fields))}}  {one_line(value)}")
+    if task["intent"]:
+        say(f"\nIntent:\n{indented(task['intent'])}")
+    if result := task["lastResult"]:
+        say(f"\nLast {'result' if result['ok'] else 'error'}, {local_time(result['at'])}:")
+        say(indented(result["summary"] or "(no text)"))
+
+
+def _runs(session: Session) -> None:
+    answer = _gathered(
+        session, "list_task_runs", "runs", {"taskId": task_id(session)}, session.arguments.limit
+    )
+    _print(session, answer, "runs", _run_table, "No runs yet.")
+
+
+def _run_table(runs: Sequence[HistoryEntry]) -> None:
+    rows = (
+        (
+            run["runId"].rpartition("-")[2],
+            local_time(run["scheduledFor"]),
+            run["status"] + (f" x{run['count']}" if run["count"] > 1 else ""),
+            run["trigger"],
+            run["attempts"],
+            terminal.shortened(one_line(run["summary"] or run["reason"]), RESULT_WIDTH),
+        )
+        for run in runs
+    )
+    table(("RUN", "DUE", "STATUS", "TRIGGER", "ATTEMPTS", "RESULT"), rows, shrink=("RESULT",))
+
+
+def _inbox(session: Session) -> None:
+    given = session.arguments
+    wanted = {"unreadOnly": not given.all, "markRead": given.mark_read}
+    answer = _gathered(session, "read_inbox", "items", wanted, given.limit)
+    _print(session, answer, "items", _say_items, "The inbox is empty." if given.all else "Nothing unread.")
+
+
+def _say_items(items: Sequence[InboxItem]) -> None:
+    ended = {item["approvalId"] for item in items if item["kind"] == "resolved"}
+    for item in reversed(items):
+        say(f"{local_time(item['at'])}  {item['kind']}  {one_line(item['title'])}  ({item['taskId'] or '-'})")
+        say(indented(item["text"]))
+        for step in item["nextSteps"]:
+            say(f"  next: {one_line(step)}")
+        if item["kind"] in ("approval", "question") and item["approvalId"] not in ended:
+            note = " --note ANSWER" if item["kind"] == "question" else ""
+            say(f"To answer: wakeful approve {item['taskId']} --id {item['approvalId']}{note}  (or decline)")
+        if (push := item.get("push")) and push["error"]:
+            say(f"Push {push['status']}: {one_line(push['error'])}")
+        say()

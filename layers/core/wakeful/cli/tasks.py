@@ -1,0 +1,157 @@
+"""The commands that make and change tasks."""
+
+import argparse
+import json
+import re
+import sys
+from collections.abc import Callable
+
+from wakeful.cli import terminal
+from wakeful.cli.command import Commands, Session, add_command, positive
+from wakeful.cli.terminal import local_time, one_line, say
+from wakeful.client import Conflict, Invalid, NotFound
+from wakeful.client.shapes import Json
+
+TITLE_LENGTH = 60
+OPEN = ("active", "paused", "failed")
+_TASK_ID = re.compile(r"task_.+_[0-9a-f]{8}")
+
+
+def register(commands: Commands) -> None:
+    add = _add_maker(commands, "add", "schedule work")
+    add.add_argument("--target", help="default: the target named default, else the inbox")
+    add.add_argument("--approve", action="store_true", help="ask before each run")
+    add.add_argument("--until", metavar="WORDS", help="a stop condition, which the run is shown")
+    _add_maker(commands, "remind", "schedule a reminder to the inbox").set_defaults(
+        target="inbox", approve=False, until=None
+    )
+    for name, purpose in (
+        ("pause", "stop a task's runs for now"),
+        ("resume", "start a paused or failed task again"),
+        ("cancel", "end a task for good"),
+    ):
+        parser = add_about_task(commands, name, purpose, _change)
+        parser.add_argument("--reason")
+        parser.set_defaults(tool=f"{name}_task")
+    add_about_task(commands, "run", "start one run now", _run)
+    for name in ("approve", "decline"):
+        parser = add_about_task(commands, name, f"{name} the request that waits", _resolve)
+        parser.add_argument("--id", metavar="APPROVAL_ID", help="the request, as `inbox` and `show` give it")
+        parser.add_argument("--note", help="your words, or your answer to a question")
+        parser.set_defaults(outcome=f"{name}d")
+    call = add_command(commands, "call", "call any tool, and print its answer", _call)
+    call.add_argument("tool", metavar="TOOL")
+    call.add_argument("arguments", metavar="JSON", nargs="?", default="{}", help="- reads stdin")
+    call.set_defaults(json=True)
+
+
+def _add_maker(commands: Commands, name: str, purpose: str) -> argparse.ArgumentParser:
+    parser = add_command(commands, name, purpose, _create)
+    add = parser.add_argument
+    add("when", metavar="WHEN", help='"every weekday at 8", "in 20 minutes", cron, an ISO time or an RRULE')
+    add("what", metavar="WHAT", help="the intent; - reads stdin")
+    add("--title", help="default: the beginning of WHAT")
+    add("--timezone", metavar="ZONE", help="default: this machine's")
+    add("--max-runs", type=positive, metavar="N")
+    add("--dry-run", action="store_true", help="show the next runs, and store nothing")
+    return parser
+
+
+def add_about_task(
+    commands: Commands, name: str, purpose: str, act: Callable[[Session], None]
+) -> argparse.ArgumentParser:
+    parser = add_command(commands, name, purpose, act)
+    parser.add_argument("task", metavar="TASK", help="its id, the id's last 8 characters, or its title")
+    return parser
+
+
+def task_id(session: Session) -> str:
+    """A part of a title is not enough, because `cancel` cannot be undone."""
+    given: str = session.arguments.task.strip()
+    if _TASK_ID.fullmatch(given):
+        return given
+    found = [
+        task
+        for task in session.person.iter_tasks(limit=1000)
+        if given.casefold() in (task["title"].casefold(), task["taskId"][-8:])
+    ]
+    found = [task for task in found if task["status"] in OPEN] or found
+    if not found:
+        raise NotFound(f"No task has the id or title {given!r}. `wakeful ls --all` lists them.")
+    if len(found) > 1:
+        raise Invalid(
+            f"{given!r} names several tasks. Give one id: {', '.join(t['taskId'] for t in found[:10])}"
+        )
+    return found[0]["taskId"]
+
+
+def _text(argument: str) -> str:
+    return sys.stdin.read().removeprefix("\ufeff") if argument == "-" else argument
+
+
+def _create(session: Session) -> None:
+    given = session.arguments
+    intent = _text(given.what)
+    task = {
+        "title": given.title or terminal.shortened(one_line(intent), TITLE_LENGTH),
+        "intent": intent,
+        "schedule": given.when,
+        "timezone": given.timezone,
+        "target": given.target,
+        "approval": "before-action" if given.approve else None,
+        "until": given.until,
+        "maxRuns": given.max_runs,
+    }
+    stated = {name: value for name, value in task.items() if value is not None}
+    answer = session.person.call("preview_task" if given.dry_run else "create_task", stated)
+    session.answer(answer, lambda: _say_created(answer))
+
+
+def _say_created(answer: Json) -> None:
+    if "taskId" in answer:
+        say(f"{'Already there:' if answer.get('existing') else 'Added'} {answer['taskId']}")
+    say(f"When: {answer['schedule']}")
+    for slot in answer.get("nextRuns") or filter(None, [answer.get("nextRunAt")]):
+        say(f"Next: {local_time(slot)}")
+    for warning in answer["warnings"]:
+        terminal.warn(f"Note: {warning}")
+
+
+def _change(session: Session) -> None:
+    given = session.arguments
+    task = session.person.call(given.tool, {"taskId": task_id(session), "reason": given.reason})
+    then = f". Next: {local_time(task['nextRunAt'])}" if task["nextRunAt"] else ""
+    session.answer(task, lambda: say(f"{task['taskId']} is {task['status']}{then}"))
+
+
+def _run(session: Session) -> None:
+    started = session.person.run_task_now(task_id(session))
+    session.answer(started, lambda: say(f"Started {started['runId']}"))
+
+
+def _resolve(session: Session) -> None:
+    given = session.arguments
+    try:
+        answer = session.person.resolve_task_approval(
+            task_id(session), given.outcome, note=given.note, approval_id=given.id
+        )
+    except Conflict as error:
+        # The id is never filled in here: it stands for the words that the person has read.
+        if error.message.startswith("approvalId"):
+            error.problems = [
+                *error.problems,
+                "Read the request in `wakeful inbox`, and give its id with --id.",
+            ]
+        raise
+    session.answer(answer, lambda: say(f"{answer['runId']} is {answer['outcome']}"))
+
+
+def _call(session: Session) -> None:
+    try:
+        arguments = json.loads(_text(session.arguments.arguments))
+        json.dumps(arguments, allow_nan=False)
+    except (ValueError, RecursionError) as error:
+        raise Invalid(f"JSON: cannot be read ({error}).") from None
+    if not isinstance(arguments, dict):
+        raise Invalid("""JSON: must be an object, such as '{"taskId": "..."}'.""")
+    terminal.say_json(session.person.call(session.arguments.tool, arguments))

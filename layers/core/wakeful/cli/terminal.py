@@ -1,0 +1,105 @@
+"""What commands print. Users' text passes through `harmless`, so it cannot steer the terminal."""
+
+import json
+import re
+import shutil
+import sys
+import time
+import unicodedata
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+# Controls, and the marks that reorder or break a line.
+_STEERING = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_GAP = "  "
+_NARROWEST = 12
+
+
+def harmless(text: str) -> str:
+    return _STEERING.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: object) -> str:
+    return " ".join(harmless("-" if text is None else str(text)).split())
+
+
+def indented(text: str, by: int = 2) -> str:
+    """So that no line of a user's text can pass for one of the command's own."""
+    return "\n".join(f"{' ' * by}{line}".rstrip() for line in harmless(text).split("\n"))
+
+
+def say(text: str = "") -> None:
+    print(harmless(text), flush=True)
+
+
+def warn(text: str) -> None:
+    # One write, because workers' threads share this stream.
+    sys.stderr.write(harmless(text) + "\n")
+    sys.stderr.flush()
+
+
+def say_json(value: object) -> None:
+    # All but ASCII is escaped, which disarms controls here too.
+    print(json.dumps(value, indent=2 if sys.stdout.isatty() else None), flush=True)
+
+
+def local_time(instant: str | None) -> str:
+    if instant is None:
+        return "-"
+    local = datetime.fromisoformat(instant).astimezone()
+    return local.strftime("%a %Y-%m-%d %H:%M:%S %Z" if local.second else "%a %Y-%m-%d %H:%M %Z")
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    visible = (char for char in text if unicodedata.category(char) not in ("Mn", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in visible)
+
+
+def shortened(text: str, width: int) -> str:
+    if _width(text) <= width:
+        return text
+    text = text[:width]
+    while _width(text) > width - 3:
+        text = text[:-1]
+    return text + "..."
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]], shrink: Sequence[str] = ()) -> None:
+    """On a terminal, the columns in `shrink` give way until the table fits."""
+    lines = [list(header), *([one_line(cell) for cell in row] for row in rows)]
+    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
+    if sys.stdout.isatty() and shrink:
+        for _ in range(sum(widths) + len(_GAP) * (len(widths) - 1) - shutil.get_terminal_size().columns):
+            widest = max(map(header.index, shrink), key=widths.__getitem__)
+            widths[widest] -= widths[widest] > _NARROWEST
+    for line in lines:
+        cells = (shortened(cell, width) for cell, width in zip(line, widths, strict=True))
+        print(_GAP.join(c + " " * (w - _width(c)) for c, w in zip(cells, widths, strict=True)).rstrip())
+
+
+class Progress:
+    """On stderr: one line that is rewritten on a terminal, and elsewhere a new one now and then."""
+
+    LOG_SECONDS = 5.0
+
+    def __init__(self) -> None:
+        self._last = time.monotonic()
+
+    def __enter__(self) -> "Progress":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.clear()
+
+    def show(self, text: str) -> None:
+        if sys.stderr.isatty():
+            print(f"\r{text}\x1b[K", end="", file=sys.stderr, flush=True)
+        elif time.monotonic() - self._last >= self.LOG_SECONDS:
+            self._last = time.monotonic()
+            warn(text)
+
+    def clear(self) -> None:
+        if sys.stderr.isatty():
+            self.show("")

@@ -1,0 +1,51 @@
+"""`wakeful work TARGET -- COMMAND`: any command-line agent as a target."""
+
+import argparse
+import json
+import shutil
+
+from wakeful.cli.command import Commands, Session, add_command, positive
+from wakeful.cli.terminal import say, warn
+from wakeful.client import Invalid
+
+
+def register(commands: Commands) -> None:
+    parser = add_command(commands, "work", "give a target's runs to a command", _run)
+    parser.usage = "wakeful work [options] TARGET -- COMMAND [ARGUMENT ...]"
+    parser.add_argument("target", metavar="TARGET", help="registered as a pull target if it is new")
+    parser.add_argument("command", metavar="COMMAND", nargs="*", help="reads the prompt, prints the result")
+    parser.add_argument("--until-idle", action="store_true", help="exit when no run is queued")
+    add_worker_flags(parser)
+
+
+def add_worker_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--concurrency", type=positive, default=1, metavar="N", help="commands at once; default: 1")
+    add("--timeout", type=positive, default=3600, metavar="SECONDS", help="for one command; default: 3600")
+
+
+def _run(session: Session) -> None:
+    from wakeful.cli.stopping import Signals
+    from wakeful.cli.worker import Worker, described, register_target
+
+    session.refuse_a_run()
+    given = session.arguments
+    if not given.command:
+        raise Invalid(f"Name the command after --, as in: wakeful work {given.target} -- cat")
+    if shutil.which(given.command[0]) is None:
+        raise Invalid(
+            f"{given.command[0]!r} is not a program that can be run. For a shell line: -- sh -c '...'"
+        )
+    register_target(session.client, given.target)
+    worker = Worker(
+        session.client,
+        given.target,
+        given.command,
+        lambda ended: say(json.dumps(ended) if session.json else described(ended)),
+        given.concurrency,
+        given.timeout,
+        given.until_idle,
+    )
+    signals = Signals()
+    warn(f"Taking the runs of the target {given.target} from {session.client.url}")
+    signals.wait(worker)
