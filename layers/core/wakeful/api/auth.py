@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from wakeful.api.http import Request
 from wakeful.domain.errors import Refusal, invalid, shown
-from wakeful.domain.people import Caller
+from wakeful.domain.people import Caller, Person
 from wakeful.domain.run import split_run_id
 from wakeful.domain.schedule import find_zone
 from wakeful.service.credentials import verify
@@ -65,13 +65,13 @@ def stated_principal(request: Request) -> str:
     return principal
 
 
-def _refuse_what_only_a_host_may_say(request: Request, holder: str) -> None:
+def _refuse_what_only_a_host_may_say(request: Request, holder: Person) -> None:
     said = {
         name
         for name in ("Principal", "Channel", "Visibility")
         if request.headers.get(f"wakeful-{name.lower()}")
     }
-    if "Principal" in said and stated_principal(request) == holder:
+    if "Principal" in said and stated_principal(request) in holder.ids:
         said.remove("Principal")
     if said:
         raise Refusal(
@@ -81,10 +81,10 @@ def _refuse_what_only_a_host_may_say(request: Request, holder: str) -> None:
 
 def identify(ports: Ports, request: Request) -> Caller:
     holder = key_holder(ports, request)
-    if holder is not None:
-        _refuse_what_only_a_host_may_say(request, holder)
-    principal = holder or stated_principal(request)
     channel_id = _header(request, "Wakeful-Channel", MAX_ID_LENGTH)
+    person = read_person(ports, holder or stated_principal(request), channel_id)
+    if holder is not None:
+        _refuse_what_only_a_host_may_say(request, person)
     visibility = (_header(request, "Wakeful-Visibility", MAX_ID_LENGTH) or "private").lower()
     if visibility not in ("private", "shared"):
         raise invalid("Wakeful-Visibility", f"must be 'private' or 'shared', not {shown(visibility)}.")
@@ -96,7 +96,7 @@ def identify(ports: Ports, request: Request) -> Caller:
     if run_id is not None and split_run_id(run_id) is None:
         raise invalid("Wakeful-Run", f"must be a descriptor's runId, not {shown(run_id)}.")
     return Caller(
-        read_person(ports, principal, channel_id),
+        person,
         channel_id,
         shared=visibility == "shared",
         stated_zone=zone and find_zone(zone, "Wakeful-Timezone"),

@@ -6,6 +6,7 @@ from wakeful.domain.errors import Refusal, shown
 from wakeful.domain.inbox import InboxItem
 from wakeful.domain.people import SYSTEM, Caller, Person, Tier, rank
 from wakeful.domain.run import split_run_id
+from wakeful.domain.targets import Target
 from wakeful.domain.task import Task
 
 
@@ -56,6 +57,16 @@ def refusal(caller: Caller, act: Act, task: Task | None = None) -> Refusal | Non
 def require(caller: Caller, act: Act, task: Task | None = None) -> None:
     if (refused := refusal(caller, act, task)) is not None:
         raise refused
+
+
+def require_tier_for(caller: Caller, target: Target | None) -> None:
+    """New words for a task that keeps its target reach that target as naming it would."""
+    if target is not None and rank(caller.person.tier) < rank(target.min_tier):
+        raise Refusal(
+            "forbidden",
+            f"target: only an {target.min_tier} or above may say what {target.name} does. "
+            "Name another target in the same call: list_task_options shows them.",
+        )
 
 
 def _sees(caller: Caller, task: Task, own: bool) -> bool:

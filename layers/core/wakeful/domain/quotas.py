@@ -1,5 +1,7 @@
 """How often a person may start runs by hand."""
 
+from collections import Counter
+from collections.abc import Iterable
 from datetime import datetime
 
 from pydantic import Field
@@ -15,15 +17,19 @@ class ManualRuns(Value):
     # How many were started in each second of the last hour.
     starts: dict[int, int] = Field(default_factory=dict)
 
-    def plus_one(self, now: datetime, most: int) -> "ManualRuns":
+    def recent(self, second: int) -> Counter[int]:
+        return Counter({at: count for at, count in self.starts.items() if at > second - HOUR_SECONDS})
+
+    def plus_one(self, now: datetime, most: int, of_aliases: Iterable["ManualRuns"]) -> "ManualRuns":
         second = epoch(now)
-        recent = {at: count for at, count in self.starts.items() if at > second - HOUR_SECONDS}
-        if sum(recent.values()) >= most:
-            wait = min(recent) + HOUR_SECONDS - second
+        own = self.recent(second)
+        starts = sorted(sum((each.recent(second) for each in of_aliases), own).elements())
+        if len(starts) >= most:
+            wait = starts[-most] + HOUR_SECONDS - second
             raise Refusal(
                 "rate_limited",
-                f"This person has started {most} runs by hand in the last hour, which is the limit "
-                f"(maxManualRunsPerHour). Try again in {wait} seconds.",
+                f"This person may start {most} runs by hand in an hour (maxManualRunsPerHour), and has "
+                f"done so. Try again in {wait} seconds.",
                 retry_after_seconds=wait,
             )
-        return ManualRuns(starts=recent | {second: recent.get(second, 0) + 1})
+        return ManualRuns(starts=own + Counter([second]))

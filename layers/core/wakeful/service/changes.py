@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 from wakeful.domain import approval, commands, views
-from wakeful.domain.access import Act, require
+from wakeful.domain.access import Act, require, require_tier_for
 from wakeful.domain.change import Change, Facts
 from wakeful.domain.drafts import edited
 from wakeful.domain.instants import epoch
 from wakeful.domain.people import Caller
 from wakeful.domain.quotas import HOUR_SECONDS, ManualRuns
-from wakeful.domain.spec import DIRECTION, TaskSpec
+from wakeful.domain.spec import ACTION, DIRECTION, TaskSpec
 from wakeful.domain.task import Task
 from wakeful.domain.values import Json
 from wakeful.service import keys
@@ -18,7 +18,7 @@ from wakeful.service.creation import drafted, expanded
 from wakeful.service.ports import Ports
 from wakeful.service.records import decode_or_skip, encode
 from wakeful.service.repeats import Earlier, Receipt, fingerprint_of, request_key
-from wakeful.service.store import Put
+from wakeful.service.store import Key, Put
 from wakeful.service.tasks import apply, commit, load
 
 StatusCommand = Callable[[Task, Facts, str, str | None], Change]
@@ -46,6 +46,8 @@ def update_task(ports: Ports, caller: Caller, task_id: str, spec: TaskSpec, clea
         if options.differs(task.options, DIRECTION):
             require(caller, Act.DIRECT, task)
         made, _ = drafted(ports, caller, options, spec, facts.now, task)
+        if made.options.target == task.target and made.options.differs(task.options, ACTION):
+            require_tier_for(caller, facts.target)
         warnings[:] = made.warnings
         return commands.update(task, facts, caller.person, made.options, made.schedule)
 
@@ -80,26 +82,32 @@ def run_task_now(ports: Ports, caller: Caller, task_id: str, request_id: str | N
 
 
 def _one_more(ports: Ports, caller: Caller, facts: Facts) -> Put:
-    key = keys.manual_runs(caller.person.id)
-    item = ports.store.get([key]).get(key)
-    so_far = decode_or_skip(ManualRuns, item) or ManualRuns()
-    counted = so_far.plus_one(facts.now, facts.settings.max_manual_runs_per_hour)
-    return Put(key, encode(counted), version_of(item), expires_at=epoch(facts.now) + 2 * HOUR_SECONDS)
+    places = [keys.manual_runs(each) for each in caller.person.ids]
+    items = ports.store.get(places)
+    own, *of_aliases = (decode_or_skip(ManualRuns, items.get(key)) or ManualRuns() for key in places)
+    counted = own.plus_one(facts.now, facts.settings.max_manual_runs_per_hour, of_aliases)
+    expires_at = epoch(facts.now) + 2 * HOUR_SECONDS
+    return Put(places[0], encode(counted), version_of(items.get(places[0])), expires_at=expires_at)
 
 
 def resolve_approval(
     ports: Ports, caller: Caller, task_id: str, outcome: str, note: str | None, approval_id: str | None
 ) -> Json:
-    def decide(task: Task, facts: Facts) -> Change:
-        require(caller, Act.DIRECT, task)
-        return approval.resolve(
-            task,
-            facts,
-            by=caller.person.id,
-            approved=outcome == "approved",
-            note=note,
-            approval_id=approval_id,
-        )
+    approved, by = outcome == "approved", caller.person.id
 
-    _, change = apply(ports, task_id, decide)
-    return {"taskId": task_id, "runId": change.inbox[0].run_id, "outcome": outcome}
+    def attempt() -> str:
+        loaded = load(ports, task_id)
+        task, facts = loaded.task, loaded.facts
+        require(caller, Act.DIRECT, task)
+        change = approval.resolve(task, facts, by=by, approved=approved, note=note, approval_id=approval_id)
+        leaves_words = not approved and note is not None and by != task.owner
+        commit(ports, loaded, change, [_lead_to_note(by, task.run_id, facts)] if leaves_words else [])
+        return task.run_id
+
+    return {"taskId": task_id, "runId": until_committed(attempt), "outcome": outcome}
+
+
+def _lead_to_note(principal: str, run_id: str, facts: Facts) -> Put:
+    """The note stays in another's history, where the export and erasure of its writer have to find it."""
+    key = Key(keys.person(principal), keys.TOUCHED + run_id)
+    return Put(key, "", expires_at=epoch(facts.now + keys.HISTORY_KEPT))

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 
-from wakeful.domain.commands import forget
+from wakeful.domain.erasing import entry_without_note, task_without
 from wakeful.domain.errors import Refusal
 from wakeful.domain.instants import epoch
 from wakeful.domain.routines import Connection
+from wakeful.domain.run import Entry, split_run_id
 from wakeful.domain.task import Task
 from wakeful.domain.values import Json, Value
 from wakeful.service import keys
@@ -17,7 +19,7 @@ from wakeful.service.ports import Alarm, Ports
 from wakeful.service.profiles import notifier_pointer
 from wakeful.service.records import decode, decode_or_skip, encode, walk
 from wakeful.service.registry import key_of, names_listed
-from wakeful.service.store import MAX_WRITES, Delete, Item, Key, Put, Write
+from wakeful.service.store import MAX_WRITES, Conflict, Delete, Item, Key, Put, Write
 from wakeful.service.tasks import alarm_of, apply, derived_writes, find_item
 from wakeful.service.woken import Woken
 
@@ -26,6 +28,9 @@ STEPS = 300
 # When the job takes over from a request that died.
 TAKE_OVER_SECONDS = 60
 
+# The items of a person that lead to others. Deleted by themselves, they would strand those for good.
+_LEADS = (keys.TOKEN, keys.OPEN, keys.DONE, keys.ERASING, keys.TOUCHED)
+
 
 class Erasure(Value):
     # The digests of the person's ids.
@@ -33,9 +38,9 @@ class Erasure(Value):
 
 
 def erase_person(ports: Ports, principal: str) -> Json:
-    alias = decode_or_skip(StoredAlias, ports.store.get([keys.alias(principal)]).get(keys.alias(principal)))
+    alias = decode_or_skip(StoredAlias, _read(ports, keys.alias(principal)))
     own_id = alias.person if alias else principal
-    stored = decode_or_skip(StoredProfile, ports.store.get([keys.profile(own_id)]).get(keys.profile(own_id)))
+    stored = decode_or_skip(StoredProfile, _read(ports, keys.profile(own_id)))
     # The person's own id goes last, because its profile names the others.
     job = Erasure(digests=tuple(map(keys.digest, (*(stored.profile.aliases if stored else ()), own_id))))
     key = keys.erasure(own_id)
@@ -48,6 +53,10 @@ def wake_erasure(ports: Ports, item: Item, seconds_left: float) -> Woken:
     return Woken(None if done else Alarm(item.key, ports.clock.now()), acted=True)
 
 
+def _read(ports: Ports, key: Key) -> Item | None:
+    return ports.store.get([key]).get(key)
+
+
 def _work(ports: Ports, key: Key, job: Erasure) -> bool:
     done = sum(1 for _ in islice(_steps(ports, job), STEPS)) < STEPS
     commit_and_ring(ports, [Delete(key) if done else Put(key, encode(job), wake_at=epoch(ports.clock.now()))])
@@ -57,67 +66,104 @@ def _work(ports: Ports, key: Key, job: Erasure) -> bool:
 def _steps(ports: Ports, job: Erasure) -> Iterator[None]:
     """Yields after each commit. What is erased is not found again, so it needs no cursor."""
     people = [keys.person_by_digest(digest) for digest in job.digests]
+    # Round after round, because the person's calls and runs can add to it while it is being erased.
+    while True:
+        yield from _follow_leads(ports, people, lambda principal: keys.digest(principal) in job.digests)
+        for digest, person in zip(job.digests, people, strict=True):
+            yield from _empty(ports, keys.inbox_by_digest(digest))
+            yield from _empty_person(ports, person)
+        if not any(ports.store.range(person, limit=1) for person in people):
+            return
+        yield
+
+
+def _follow_leads(ports: Ports, people: list[str], is_erased: Callable[[str], bool]) -> Iterator[None]:
+    def leads(prefix: str) -> Iterator[Key]:
+        return (item.key for person in people for item in walk(ports.store, person, prefix))
+
     # First what could still act: tokens, then open tasks.
-    for person in people:
-        for held in walk(ports.store, person, keys.TOKEN):
-            ports.store.commit(
-                [Delete(keys.credential("tokens", keys.last_part(held.key))), Delete(held.key)]
-            )
-            yield
+    for lead in leads(keys.TOKEN):
+        ports.store.commit([Delete(keys.credential("tokens", keys.last_part(lead))), Delete(lead)])
+        yield
     for prefix in (keys.OPEN, keys.DONE):
-        for person in people:
-            # Until none is left, because a task that ends meanwhile moves to the other prefix.
-            while pointers := ports.store.range(person, prefix):
-                for pointer in pointers:
-                    _delete_task(ports, pointer.key)
-                    yield
-
-    for digest, person in zip(job.digests, people, strict=True):
-        yield from _empty(ports, keys.inbox_by_digest(digest))
-        for mark in walk(ports.store, person, keys.ERASING):
-            yield from _empty(ports, keys.task(keys.last_part(mark.key)).partition)
-            ports.store.commit([Delete(mark.key)])
-        for pointer in walk(ports.store, person, keys.TOUCHED):
-            with suppress(Refusal):
-                apply(ports, keys.last_part(pointer.key), lambda task, _: forget(task, _is_one_of(job)))
-            ports.store.commit([Delete(pointer.key)])
+        for lead in leads(prefix):
+            until_committed(partial(_delete_task, ports, lead))
             yield
-        _delete_what_names_them(ports, person)
-        yield from _empty(ports, person)
-
-
-def _is_one_of(job: Erasure) -> Callable[[str], bool]:
-    return lambda principal: keys.digest(principal) in job.digests
+    for lead in leads(keys.ERASING):
+        yield from _empty(ports, keys.task(keys.last_part(lead)).partition, lead)
+    for lead in leads(keys.TOUCHED):
+        if run := split_run_id(keys.last_part(lead)):
+            _take_out_note(ports, keys.entry(*run))
+        else:
+            with suppress(Refusal):
+                apply(ports, keys.last_part(lead), partial(task_without, is_erased=is_erased))
+        ports.store.commit([Delete(lead)])
+        yield
 
 
 def _delete_task(ports: Ports, pointer: Key) -> None:
     task_id = keys.last_part(pointer)
-
-    def attempt() -> None:
-        item = find_item(ports, task_id)
-        task = decode_or_skip(Task, item)
-        writes: dict[Key, Write] = {each: Delete(each) for each in (pointer, keys.listed(task_id))}
-        writes |= {write.key: write for write in derived_writes(ports, task, None, {})}
+    item = find_item(ports, task_id)
+    task = decode_or_skip(Task, item)
+    writes: list[Write] = [
+        Delete(pointer),
+        Delete(keys.listed(task_id)),
+        *derived_writes(ports, task, None, {}),
         # The mark leads to the task's history once the task itself is gone.
-        rest: list[Write] = [Put(Key(pointer.partition, keys.ERASING + task_id), "")]
-        rest += [Delete(item.key, item.version)] if item else []
-        commit_and_ring(ports, [*writes.values(), *rest])
-        if task is not None:
-            set_timers(ports, alarm_of(task), None)
-
-    until_committed(attempt)
-
-
-def _delete_what_names_them(ports: Ports, person: str) -> None:
-    items = ports.store.get([keys.profile_in(person), keys.connections_in(person)])
-    stored = decode_or_skip(StoredProfile, items.get(keys.profile_in(person)))
-    if stored and stored.profile.notifier:
-        ports.store.commit([Delete(notifier_pointer(person, stored.profile.notifier))])
-    for name in names_listed(items.get(keys.connections_in(person))):
-        commit_config(ports, [Delete(key_of(Connection, name))])
+        Put(Key(pointer.partition, keys.ERASING + task_id), ""),
+        *([Delete(item.key, item.version)] if item else []),
+    ]
+    # A channel's counter would still say that there was such a channel, which may have been theirs alone.
+    counter = (
+        _read(ports, keys.open_count(keys.channel(task.channel_id))) if task and task.channel_id else None
+    )
+    if task and counter and counter.total == int(task.is_open):
+        writes.append(Delete(counter.key, counter.version))
+    commit_and_ring(ports, list({write.key: write for write in writes}.values()))
+    if task is not None:
+        set_timers(ports, alarm_of(task), None)
 
 
-def _empty(ports: Ports, partition: str) -> Iterator[None]:
-    while items := ports.store.range(partition, limit=MAX_WRITES):
-        ports.store.commit([Delete(item.key) for item in items])
+def _take_out_note(ports: Ports, key: Key) -> None:
+    item = _read(ports, key)
+    if item and (entry := decode_or_skip(Entry, item)):
+        # Only another erasure writes to a finished run's entry.
+        with suppress(Conflict):
+            ports.store.commit(
+                [Put(key, encode(entry_without_note(entry)), item.version, expires_at=item.expires_at)]
+            )
+
+
+def _empty_person(ports: Ports, person: str) -> Iterator[None]:
+    """Stops at a lead, which is new since they were followed."""
+    while items := ports.store.range(person, limit=MAX_WRITES):
+        if any(item.key.sort.startswith(_LEADS) for item in items):
+            return
+        for item in items:
+            _delete_what_it_names(ports, item)
+        # What has changed meanwhile may name something else by now, and is read again.
+        with suppress(Conflict):
+            ports.store.commit([Delete(item.key, item.version) for item in items])
         yield
+
+
+def _delete_what_it_names(ports: Ports, item: Item) -> None:
+    person = item.key.partition
+    if item.key == keys.connections_in(person):
+        for name in names_listed(item):
+            commit_config(ports, [Delete(key_of(Connection, name))])
+    elif item.key == keys.profile_in(person):
+        stored = decode_or_skip(StoredProfile, item)
+        if stored and stored.profile.notifier:
+            ports.store.commit([Delete(notifier_pointer(person, stored.profile.notifier))])
+
+
+def _empty(ports: Ports, partition: str, *last: Key) -> Iterator[None]:
+    """`last` is deleted with the partition's last items."""
+    page, more = MAX_WRITES - len(last), True
+    while more:
+        found = [item.key for item in ports.store.range(partition, limit=page)]
+        more = len(found) == page
+        if doomed := found if more else [*found, *last]:
+            ports.store.commit([Delete(key) for key in doomed])
+            yield

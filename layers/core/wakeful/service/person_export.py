@@ -8,20 +8,32 @@ from wakeful.domain.inbox import InboxItem
 from wakeful.domain.money import usd
 from wakeful.domain.people import Person
 from wakeful.domain.routines import Connection
-from wakeful.domain.run import Entry
+from wakeful.domain.run import Entry, split_run_id
 from wakeful.domain.task import Task
 from wakeful.domain.values import Json
 from wakeful.service import keys
 from wakeful.service.credentials import tokens_of
 from wakeful.service.paging import Row, page, position_in
-from wakeful.service.people import StoredPreferences, read_person
+from wakeful.service.people import StoredPreferences, StoredProfile, read_person
 from wakeful.service.ports import Ports
 from wakeful.service.profiles import person_view
 from wakeful.service.records import alive, decode_or_skip, walk
 from wakeful.service.registry import find, names_listed
 from wakeful.service.store import Item
+from wakeful.service.tasks import find_item
 
-SECTIONS = ("preferences", "connections", "spend", "tasks", "runs", "texts", "inbox")
+SECTIONS = (
+    "aliasProfiles",
+    "preferences",
+    "connections",
+    "spend",
+    "tasks",
+    "runs",
+    "texts",
+    "inbox",
+    "changes",
+    "notes",
+)
 
 
 def export_person(ports: Ports, principal: str, cursor: str | None) -> Json:
@@ -54,7 +66,8 @@ def _shown(ports: Ports, person: Person, item: Item) -> Json | None:
     sort, task_id = item.key.sort, keys.name_in(item.key)
     if item.key == keys.task(task_id) and (task := decode_or_skip(Task, item)):
         unfinished = [views.unfinished_entry(task).view(task_id)] if task.run else []
-        return {"tasks": [views.details(task, person, None) | {"memory": task.memory}], "runs": unfinished}
+        details = views.details(task, person, None) | {"memory": task.memory}
+        return {"tasks": [details], "runs": unfinished, "notes": _approval_notes(person, task)}
     if sort.startswith(keys.RUN) and (entry := decode_or_skip(Entry, item)):
         return {"runs": [entry.view(task_id)]}
     if sort.startswith(keys.TEXT):
@@ -65,7 +78,30 @@ def _shown(ports: Ports, person: Person, item: Item) -> Json | None:
         return {"preferences": [{"channelId": stored.channel_id, **stored.preferences.as_sparse_json()}]}
     if sort.startswith(keys.SPEND):
         return {"spend": [{"month": keys.last_part(item.key), "usd": usd(item.total)}]}
+    if sort.startswith(keys.TOUCHED):
+        return _in_anothers_task(ports, person, keys.last_part(item.key))
+    if item.key == keys.profile_in(item.key.partition) and (said := decode_or_skip(StoredProfile, item)):
+        unused = said.principal != person.id
+        return {"aliasProfiles": [{"id": said.principal, **said.profile.as_json()}]} if unused else None
     if item.key == keys.connections_in(item.key.partition):
         connections = (find(ports, Connection, name) for name in names_listed(item))
         return {"connections": [each.public() for each in connections if each]}
     return None
+
+
+def _in_anothers_task(ports: Ports, person: Person, name: str) -> Json | None:
+    """Only what the person did and wrote there. `name` is a task's id, or that of a run they declined."""
+    if run := split_run_id(name):
+        entry = decode_or_skip(Entry, ports.store.get([keys.entry(*run)]).get(keys.entry(*run)))
+        return {"notes": [{"runId": name, "note": entry.reason}]} if entry else None
+    task = decode_or_skip(Task, find_item(ports, name))
+    if task is None or task.owner in person.ids:
+        return None
+    changes = [{"taskId": name, **each.as_sparse_json()} for each in task.changes if each.by in person.ids]
+    return {"changes": changes, "notes": _approval_notes(person, task)}
+
+
+def _approval_notes(person: Person, task: Task) -> list[Json]:
+    answer = task.run.answer if task.run else None
+    written = answer and answer.note and answer.by in person.ids
+    return [{"runId": task.run_id, "note": answer.note}] if answer and written else []

@@ -65,12 +65,21 @@ def profile_writes(
         # Fails if this person has meanwhile become an alias themselves.
         yield Delete(keys.alias(own_id), ABSENT)
     for alias in added:
-        if alias == own_id or SYSTEM in (alias, own_id):
-            raise invalid("aliases", f"{shown(alias)} cannot be an alias of {shown(own_id)}.")
-        other = read_person(ports, alias)
-        if other.id not in (alias, own_id) or (other.id == alias and other.profile.aliases):
-            raise Refusal(
-                "conflict", f"aliases: {shown(alias)} is among the ids of {shown(other.id)}, who has aliases."
-            )
-        expect = ABSENT if other.id == alias else None
-        yield Put(keys.alias(alias), encode(StoredAlias(principal=alias, person=own_id)), expect)
+        yield from _take_as_alias(ports, own_id, alias)
+
+
+def _take_as_alias(ports: Ports, own_id: str, alias: str) -> Iterator[Write]:
+    if alias == own_id or SYSTEM in (alias, own_id):
+        raise invalid("aliases", f"{shown(alias)} cannot be an alias of {shown(own_id)}.")
+    items = ports.store.get([keys.alias(alias), keys.profile(alias)])
+    link, profile = items.get(keys.alias(alias)), items.get(keys.profile(alias))
+    if (taken := decode_or_skip(StoredAlias, link)) and taken.person != own_id:
+        raise Refusal(
+            "conflict",
+            f"aliases: {shown(alias)} is already an alias of {shown(taken.person)}. Remove it there first.",
+        )
+    if (stored := decode_or_skip(StoredProfile, profile)) and stored.profile.aliases:
+        raise Refusal("conflict", f"aliases: {shown(alias)} has aliases of its own. Remove those first.")
+    yield Put(keys.alias(alias), encode(StoredAlias(principal=alias, person=own_id)), version_of(link))
+    # Changes nothing, but fails if the alias has meanwhile been given aliases of its own.
+    yield Put(profile.key, profile.body, profile.version) if profile else Delete(keys.profile(alias), ABSENT)

@@ -1,0 +1,65 @@
+"""People's tokens and further host keys."""
+
+import pytest
+
+from tests.people.cast import new_token, private, put_person, stored, with_key
+from tests.support.calls import refused
+from tests.support.tasks import DAILY, create
+
+
+def test_a_token_speaks_for_its_person_until_it_is_revoked(both):
+    create(both, who="ben")
+    phone, laptop = new_token(both, "ana", label="Phone"), new_token(both, "ana")
+
+    made = with_key(both, phone["token"], "create_task", title="Tea", intent="Tea.", schedule=DAILY).json
+
+    assert made["createdBy"]["id"] == "ana"
+    both.host("DELETE", f"/v1/tokens/{phone['id']}")
+    refused(with_key(both, phone["token"]), "unauthorized")
+    refused(both.request("DELETE", f"/v1/tokens/{phone['id']}"), "not_found")
+    assert [task["title"] for task in with_key(both, laptop["token"]).json["tasks"]] == ["Tea"]
+
+
+def test_a_further_host_key_does_what_the_first_does_until_it_is_revoked(both):
+    key = both.host("POST", "/v1/keys", {"label": "Staging"})
+
+    assert both.request("PUT", "/v1/people/ana", {"name": "Ana"}, key=key["token"]).status == 200
+    refused(with_key(both, key["token"]), "invalid", "Wakeful-Principal")
+    refused(both.request("DELETE", f"/v1/tokens/{key['id']}"), "not_found")
+    both.host("DELETE", f"/v1/keys/{key['id']}")
+    refused(both.request("GET", "/v1/keys", key=key["token"]), "unauthorized")
+    assert both.host("GET", "/v1/keys")["keys"] == []
+
+
+def test_a_secret_is_shown_once_and_never_stored(server):
+    token, key = new_token(server, "ana", label="Phone"), server.host("POST", "/v1/keys")
+    new_token(server, "ben")
+    listed = {"id": token["id"], "principal": "ana", "label": "Phone", "createdAt": token["now"]}
+
+    assert server.host("GET", "/v1/people/ana/tokens")["tokens"] == [listed]
+    assert listed in server.host("GET", "/v1/tokens")["tokens"]
+    assert server.host("GET", "/v1/keys")["keys"] == [{"id": key["id"], "createdAt": key["now"]}]
+    everything = str([stored(server), server.host("GET", "/v1/export")])
+    assert token["token"][-32:] not in everything
+    assert key["token"][-32:] not in everything
+
+
+def test_a_mistyped_token_opens_nothing(server):
+    token = new_token(server, "ana")["token"]
+
+    for wrong in (token[:-1] + "01"[token[-1] == "0"], token[:-1], token.replace("wft_", "wfk_"), "é"):
+        refused(with_key(server, wrong), "unauthorized")
+
+
+@pytest.mark.parametrize("headers", [{"Wakeful-Principal": "ben"}, private("team")])
+def test_a_token_cannot_say_who_or_where_it_is(server, headers):
+    refused(with_key(server, new_token(server, "ana")["token"], headers=headers), "forbidden", *headers)
+
+
+@pytest.mark.parametrize("holder", ["ana", "slack:ana"])
+def test_a_token_may_repeat_any_of_its_persons_ids(server, holder):
+    put_person(server, "ana", aliases=["slack:ana"])
+    token = new_token(server, holder)["token"]
+
+    for said in ("ana", "slack:ana"):
+        assert with_key(server, token, headers={"Wakeful-Principal": said}).status == 200
