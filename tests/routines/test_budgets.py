@@ -1,7 +1,7 @@
 """Budgets for a run, a month and a person."""
 
 from tests.support.calls import TICKETS, refused
-from tests.support.tasks import DUE, HOURLY, at, create, fired
+from tests.support.tasks import DUE, HOURLY, at, create, fired, put_target
 
 
 def costs(usd, **fields):
@@ -73,14 +73,14 @@ def test_a_failed_run_is_charged_too(server, receiver):
     assert task.history() == ["failed", "skipped"]
 
 
-def test_a_person_s_budget_covers_all_their_tasks_and_aliases(either, receiver):
-    either.host("PUT", "/v1/settings", {"usdPerPersonPerMonth": 1})
+def test_a_person_s_budget_covers_all_their_tasks_and_aliases(server, receiver):
+    server.host("PUT", "/v1/settings", {"usdPerPersonPerMonth": 1})
     receiver.default = costs(1)
-    fired(either, who="U1").call("cancel_task")
-    either.host("PUT", "/v1/people/ana", {"aliases": ["U1"]})
-    own, reminder = create(either, HOURLY), create(either, HOURLY, target="inbox")
-    others = create(either, HOURLY, who="bo")
-    either.advance(at(hours=2))
+    fired(server, who="U1").call("cancel_task")
+    server.host("PUT", "/v1/people/ana", {"aliases": ["U1"]})
+    own, reminder = create(server, HOURLY), create(server, HOURLY, target="inbox")
+    others = create(server, HOURLY, who="bo")
+    server.advance(at(hours=2))
 
     assert [run["reason"] for run in own.runs()] == ["over_budget"] * 2
     assert own.told() == ["notice"]
@@ -108,10 +108,24 @@ def test_the_prompt_gives_the_sum_in_plain_figures(server, receiver):
     assert "Spend at most $0.00001." in receiver.bodies[1]["prompt"]
 
 
-def test_only_an_agent_target_has_a_budget_by_default(server, receiver):
-    create(server)
+def test_only_an_agent_target_has_a_budget_by_default(server, receiver, outside):
+    # The precheck is shown the descriptor, and keeps the agent from being woken.
+    outside.default = {"wake": False}
+    server.host("PUT", "/v1/prechecks/mail", {"kind": "webhook", "url": outside.url})
+    put_target(server, "agent", kind="agent", models={"balanced": "openai:small"}, baseUrl=receiver.url)
+    for title, options in [
+        ("Webhook", {}),
+        ("Agent", {"target": "agent"}),
+        ("Half stated", {"target": "agent", "budget": {"usdPerRun": 3}}),
+    ]:
+        create(server, title=title, precheck={"name": "mail"}, **options)
     server.advance(DUE)
-    assert "budget" not in receiver.bodies[0]
+
+    assert {run["title"]: run.get("budget") for run in outside.bodies} == {
+        "Webhook": None,
+        "Agent": {"usdPerRun": 1, "usdPerMonth": 20, "usdLeft": 1},
+        "Half stated": {"usdPerRun": 3, "usdPerMonth": 20, "usdLeft": 3},
+    }
 
 
 def test_a_budget_out_of_bounds_is_refused(server):

@@ -78,18 +78,18 @@ def test_a_forbidden_connector_is_left_out(server, receiver):
     assert given(receiver.bodies[0]) == ["wiki"]
 
 
-def test_a_run_gets_its_skills_as_they_are_now_with_its_tier_and_steps(either, receiver):
+def test_a_run_gets_its_skills_as_they_are_now_with_its_tier_and_steps(server, receiver):
     for name in ("triage", "other"):
-        either.host("PUT", f"/v1/skills/{name}", {"description": "Sorting.", "text": "Oldest first."})
-    task = create(either, skills=["triage"], modelTier="fast", maxSteps=5)
-    either.host("PUT", "/v1/skills/triage", {"text": "Newest first."})
-    either.advance(DUE)
+        server.host("PUT", f"/v1/skills/{name}", {"description": "Sorting.", "text": "Oldest first."})
+    task = create(server, skills=["triage"], modelTier="fast", maxSteps=5)
+    server.host("PUT", "/v1/skills/triage", {"text": "Newest first."})
+    server.advance(DUE)
 
     (run,) = receiver.bodies
     assert (run["skills"], run["modelTier"], run["maxSteps"]) == (["triage"], "fast", 5)
     assert run["skillTexts"] == [{"name": "triage", "description": "Sorting.", "text": "Newest first."}]
     assert "Newest first." in run["prompt"]
-    refused(either.request("DELETE", "/v1/skills/triage"), "conflict", task.id)
+    refused(server.request("DELETE", "/v1/skills/triage"), "conflict", task.id)
 
 
 def test_options_out_of_bounds_are_refused(server):

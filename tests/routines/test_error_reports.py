@@ -109,11 +109,11 @@ def test_a_failing_ops_notifier_causes_no_further_report(server, receiver, outsi
     assert (item["text"], item["push"]["status"]) == ("One error", "failed")
 
 
-def test_an_owner_s_task_hears_of_errors_and_its_own_failure_causes_no_report(either, receiver):
-    put_target(either, maxAttempts=1)
+def test_an_owner_s_task_hears_of_errors_and_its_own_failure_causes_no_report(server, receiver):
+    put_target(server, maxAttempts=1)
     receiver.default = 500
-    task, failing = on_error(either), fired(either)
-    either.advance(at(hours=3))
+    task, failing = on_error(server), fired(server)
+    server.advance(at(hours=3))
 
     assert (task.history(), failing.history()) == (["failed"], ["failed"])
     (event,) = receiver.bodies[1]["events"]

@@ -73,17 +73,17 @@ def test_events_soon_after_a_run_are_gathered_into_one(server, receiver):
     assert not [item for item in server.ports.store.scan(limit=1000) if '"payload"' in item.body]
 
 
-def test_events_during_a_run_wait_for_its_end(either, receiver):
+def test_events_during_a_run_wait_for_its_end(server, receiver):
     receiver.script(202)
-    subscriber(either)
-    publish(either, "a")
-    either.advance(seconds=400)
-    publish(either, "b")
-    publish(either, "c")
+    subscriber(server)
+    publish(server, "a")
+    server.advance(seconds=400)
+    publish(server, "b")
+    publish(server, "c")
     assert len(receiver.requests) == 1
 
-    report(either, receiver.bodies[0])
-    either.advance()
+    report(server, receiver.bodies[0])
+    server.advance()
     assert [ids(run) for run in receiver.bodies] == [["a"], ["b", "c"]]
 
 
@@ -139,6 +139,17 @@ def test_a_principal_or_channel_narrows_an_event(server, receiver):
         publish(server, str(number), **narrowing)
         server.advance(seconds=600)
         assert {names[run["taskId"]] for run in receiver.bodies} == started, narrowing
+
+
+def test_a_fan_out_goes_on_from_batch_to_batch(either, receiver, monkeypatch):
+    monkeypatch.setattr("wakeful.service.fan_out.BATCH", 2)
+    tasks = [subscriber(either, who=who, title=title).id for who in ("ana", "U1") for title in "AB"]
+    either.host("PUT", "/v1/people/ana", {"aliases": ["U1"]})
+    publish(either, "a", principal="ana")
+    assert len(receiver.requests) == 4
+
+    either.advance(seconds=600)
+    assert sorted(run["taskId"] for run in receiver.bodies) == sorted(tasks)
 
 
 def test_a_damaged_subscriber_holds_up_no_other(server, receiver):

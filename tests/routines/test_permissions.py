@@ -19,12 +19,12 @@ def permit(server, **permissions):
     server.host("PUT", "/v1/settings", {"permissions": permissions})
 
 
-def test_a_task_only_narrows_the_deployment_s_permissions_as_they_are_at_run_time(either, receiver):
+def test_a_task_only_narrows_the_deployment_s_permissions_as_they_are_at_run_time(server, receiver):
     may = {"outbound": "allow", "ask": "never"}
-    assert "outbound" in either.tool("preview_task", **TICKETS, may=may)["warnings"][0]
-    fired(either, HOURLY, may=may)
-    permit(either, outbound="allow", remember="never")
-    either.advance(at(hours=1))
+    assert "outbound" in server.tool("preview_task", **TICKETS, may=may)["warnings"][0]
+    fired(server, HOURLY, may=may)
+    permit(server, outbound="allow", remember="never")
+    server.advance(at(hours=1))
 
     before, after = receiver.bodies
     assert before["permissions"] == DEFAULTS | {"ask": "never"}
@@ -75,14 +75,14 @@ def test_the_longest_lists_of_connector_permissions_go_together(server, receiver
     assert len(receiver.bodies[0]["permissions"]["connectors"]) == 200
 
 
-def test_next_steps_and_a_suggested_routine_reach_the_inbox_and_schedule_nothing(either, receiver):
+def test_next_steps_and_a_suggested_routine_reach_the_inbox_and_schedule_nothing(server, receiver):
     routine = {"title": "Weekly", "intent": "Close old tickets.", "schedule": "every Friday at 16"}
     steps = ["Close them", " ", "x" * 81, "Assign them", "A fourth"]
     receiver.script(
         {"kind": "delivered", "summary": "Done.", "nextSteps": steps, "suggestedRoutine": routine}
     )
-    (item,) = fired(either).inbox()
+    (item,) = fired(server).inbox()
 
     assert item["nextSteps"] == ["Close them", "x" * 80, "Assign them"]
     assert item["suggestedRoutine"] == routine
-    assert either.tool("list_my_tasks")["count"] == 1
+    assert server.tool("list_my_tasks")["count"] == 1

@@ -22,21 +22,21 @@ def switch_on(server, template, headers=None, **overrides):
     )
 
 
-def test_the_example_templates_apply_and_each_runs(either, receiver, outside):
+def test_the_example_templates_apply_and_each_runs(server, receiver, outside):
     manifest = yaml.safe_load(EXAMPLES.read_text())
     manifest["prechecks"]["page"]["allow"] = [outside.url]
     for result in ("created", "unchanged"):
-        assert [row["result"] for row in either.host("POST", "/v1/apply", manifest)["applied"]] == [
+        assert [row["result"] for row in server.host("POST", "/v1/apply", manifest)["applied"]] == [
             result
         ] * 4
 
-    either.advance("2027-03-05T06:00:00Z", jump=True)
+    server.advance("2027-03-05T06:00:00Z", jump=True)
     berlin = {"Wakeful-Timezone": "Europe/Berlin"}
-    briefing, review = (switch_on(either, name, berlin) for name in ("morning-briefing", "weekly-review"))
-    either.advance("2027-03-05T13:00:00Z")
-    refused(either.try_tool("create_task", template="page-watch"), "invalid", "precheck.args.url")
-    watch = switch_on(either, "page-watch", precheck={"name": "page", "args": {"url": outside.url}})
-    either.advance("2027-03-05T15:00:00Z")
+    briefing, review = (switch_on(server, name, berlin) for name in ("morning-briefing", "weekly-review"))
+    server.advance("2027-03-05T13:00:00Z")
+    refused(server.try_tool("create_task", template="page-watch"), "invalid", "precheck.args.url")
+    watch = switch_on(server, "page-watch", precheck={"name": "page", "args": {"url": outside.url}})
+    server.advance("2027-03-05T15:00:00Z")
 
     assert [(run["title"], run["scheduledFor"]) for run in receiver.bodies] == [
         ("Morning briefing", "2027-03-05T06:30:00Z"),
@@ -92,7 +92,7 @@ def test_a_template_gives_nobody_more_than_they_may_name(server):
     refused(server.try_tool("create_task", template="cleanup"), "forbidden", "shell")
 
 
-def test_options_are_those_open_to_the_caller_and_hold_no_address(either, outside):
+def test_options_are_those_open_to_the_caller_and_hold_no_address(server, outside):
     hook = {"kind": "webhook", "url": outside.url}
     manifest = {
         "targets": {"shell": {"kind": "pull", "minTier": "owner", "handlers": ["sync"]}},
@@ -107,10 +107,10 @@ def test_options_are_those_open_to_the_caller_and_hold_no_address(either, outsid
         "skills": {"triage": {"description": "Sorting.", "text": "A hidden text."}},
         "settings": {"maxTasksPerPerson": 7},
     }
-    either.host("POST", "/v1/apply", manifest)
-    either.host("PUT", "/v1/people/olga", {"tier": "owner", "notifier": "olga"})
-    either.host("POST", "/v1/events", {"name": "publish"})
-    member, owner = (either.tool("list_task_options", who) for who in ("ana", "olga"))
+    server.host("POST", "/v1/apply", manifest)
+    server.host("PUT", "/v1/people/olga", {"tier": "owner", "notifier": "olga"})
+    server.host("POST", "/v1/events", {"name": "publish"})
+    member, owner = (server.tool("list_task_options", who) for who in ("ana", "olga"))
 
     for field, for_all, for_the_owner in [
         ("targets", {"default", "inbox"}, {"shell"}),

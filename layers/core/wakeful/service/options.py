@@ -28,7 +28,6 @@ _LIMITS = {
     "max_ahead_days",
     "max_manual_runs_per_hour",
     "usd_per_person_per_month",
-    "default_budget",
 }
 
 
