@@ -12,6 +12,7 @@ from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from wakeful.local.folder import private_file
+from wakeful.local.turns import waiting
 from wakeful.local.writes import check_limits, items_after
 from wakeful.service.store import Conflict, Due, Item, Key, Unavailable, Write
 
@@ -21,10 +22,18 @@ READERS = 4
 ROWS = 64
 # How long to wait for another program, such as a backup, that holds the file.
 BUSY_SECONDS = 5.0
+MAINTENANCE_BUSY_MS = 10
 
-SCHEMA = """
+# Of the table and its indexes. Each body carries its own format number.
+LAYOUT = 1
+
+SETTINGS = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = FULL;
+PRAGMA secure_delete = ON;
+"""
+SCHEMA = f"""
+BEGIN;
 CREATE TABLE IF NOT EXISTS items (
     part TEXT NOT NULL,
     sort TEXT NOT NULL,
@@ -36,6 +45,9 @@ CREATE TABLE IF NOT EXISTS items (
     PRIMARY KEY (part, sort)
 );
 CREATE INDEX IF NOT EXISTS due ON items (wake_at, part, sort) WHERE wake_at IS NOT NULL;
+CREATE INDEX IF NOT EXISTS expiring ON items (expires_at) WHERE expires_at IS NOT NULL;
+PRAGMA user_version = {LAYOUT};
+COMMIT;
 """
 COLUMNS = "part, sort, version, body, wake_at, expires_at, total"
 UPSERT = (
@@ -70,7 +82,7 @@ class SqliteStore:
             with ExitStack() as opened:
                 # SQLite gives its -wal and -shm files the mode of this one.
                 self._writer = opened.enter_context(closing(_connect(private_file(path))))
-                self._writer.executescript(SCHEMA)
+                _prepare(self._writer, path)
                 for _ in range(READERS):
                     self._readers.put(opened.enter_context(closing(_connect(path))))
                 self._connections = opened.pop_all()
@@ -130,12 +142,35 @@ class SqliteStore:
         with self._waiting_lock:
             self._waiting.append(mine)
             follows, self._has_leader = self._has_leader, True
-        if follows:
-            mine.signal.acquire()
-        if not mine.done:
-            self._lead()
+        with waiting():
+            if follows:
+                mine.signal.acquire()
+            if not mine.done:
+                self._lead()
         if mine.error:
             raise mine.error
+
+    def delete_expired(self, now: int, limit: int) -> int:
+        expired = "SELECT rowid FROM items WHERE expires_at <= ? LIMIT ?"
+        if not self._read(expired, (now, 1)):
+            return 0
+        return self._maintain(f"DELETE FROM items WHERE rowid IN ({expired})", (now, limit))
+
+    def empty_log(self) -> None:
+        """What is deleted is overwritten in the file, but lives on in the write-ahead log until this."""
+        self._maintain("PRAGMA wal_checkpoint(TRUNCATE)", ())
+
+    def _maintain(self, sql: str, values: Sequence[object]) -> int:
+        with self._writer_lock:
+            try:
+                # A backup that is being read must not hold up commits.
+                self._writer.execute(f"PRAGMA busy_timeout = {MAINTENANCE_BUSY_MS}")
+                try:
+                    return self._writer.execute(sql, values).rowcount
+                finally:
+                    self._writer.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000:.0f}")
+            except sqlite3.Error as error:
+                raise Unavailable(f"SQLite: {error}") from error
 
     def _read(self, sql: str, values: Sequence[object]) -> list[Row]:
         reader = self._readers.get()
@@ -200,6 +235,16 @@ def _connect(path: Path) -> sqlite3.Connection:
     # A damaged body must fail where it is parsed, not every read that passes over it.
     connection.text_factory = partial(str, encoding="utf-8", errors="replace")
     return connection
+
+
+def _prepare(writer: sqlite3.Connection, path: Path) -> None:
+    [layout] = writer.execute("PRAGMA user_version").fetchone()
+    if layout > LAYOUT:
+        raise Unavailable(
+            f"{path} has format {layout}, and this release reads up to {LAYOUT}. Upgrade Wakeful"
+        )
+    # Opening a file that is as it should be writes nothing, so that a server starts on a full disk.
+    writer.executescript(SETTINGS if layout == LAYOUT else SETTINGS + SCHEMA)
 
 
 def _item(row: Row) -> Item:

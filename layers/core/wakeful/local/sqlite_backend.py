@@ -8,10 +8,13 @@ from wakeful.api.http import Request, Response
 from wakeful.aws.invoke import LambdaSender
 from wakeful.local.agent_sender import AgentSender, agent_is_installed, run_agent
 from wakeful.local.backend import Setup
+from wakeful.local.expiry import Expiry
 from wakeful.local.loop import WakeLoop
 from wakeful.local.sqlite import SqliteStore
+from wakeful.local.turns import OutOfTurn, in_turn
 from wakeful.outbound.senders import senders
 from wakeful.service.ports import Ports, Sender
+from wakeful.service.store import Key
 from wakeful.service.wake import resume_calls, wake
 
 logger = logging.getLogger(__name__)
@@ -22,9 +25,8 @@ DATABASE_FILE = "wakeful.db"
 class SqliteBackend:
     def __init__(self, setup: Setup) -> None:
         self._store = SqliteStore(setup.data / DATABASE_FILE)
-        self._loop = WakeLoop(
-            self._store, setup.clock, lambda key: wake(self.ports, key), frozen=setup.frozen
-        )
+        self._loop = WakeLoop(self._store, setup.clock, self._wake, frozen=setup.frozen)
+        self._expiry = Expiry(self._store, setup.clock)
         by_kind: dict[str, Sender] = {**senders(), "lambda": LambdaSender()}
         if agent_is_installed():
             by_kind["agent"] = AgentSender(lambda descriptor: run_agent(self.ports, descriptor))
@@ -32,7 +34,7 @@ class SqliteBackend:
             store=self._store,
             timers=self._loop,
             clock=setup.clock,
-            senders=by_kind,
+            senders={kind: OutOfTurn(sender) for kind, sender in by_kind.items()},
             host_keys=lambda: (setup.host_key,),
             base_url=setup.base_url,
         )
@@ -41,9 +43,11 @@ class SqliteBackend:
         if count := resume_calls(self.ports):
             logger.info("Taking up %d call(s) that were in flight when the server last stopped", count)
         self._loop.start()
+        self._expiry.start()
 
     def stop(self) -> None:
         self._loop.stop()
+        self._expiry.stop()
         self._store.close()
 
     def handle(self, request: Request) -> Response:
@@ -54,6 +58,11 @@ class SqliteBackend:
 
     def drain(self) -> None:
         self._loop.drain()
+        self._expiry.delete_expired()
 
     def aws(self) -> None:
         return None
+
+    def _wake(self, key: Key) -> None:
+        with in_turn():
+            wake(self.ports, key)

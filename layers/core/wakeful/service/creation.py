@@ -87,7 +87,7 @@ def _plan(
 ) -> tuple[Loaded, list[str], dict[Key, int]]:
     """The task that a create would store, its warnings, and the ceilings of its quotas."""
     spec = expanded(ports, spec)
-    options = Options.model_construct(**{"continuation_token": caller.continuation, **spec.given()})
+    options = Options().evolve(**{"continuation_token": caller.continuation, **spec.given()})
     made, catalog = drafted(ports, caller, options, spec, now)
     ceilings = _ceilings(caller, catalog.settings, counts)
     task = new_task(made, caller, ports.random.randbytes(4).hex(), now)

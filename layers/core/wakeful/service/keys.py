@@ -5,6 +5,7 @@ Changing a key here changes the stored format, and needs a migration.
 
 import hashlib
 from datetime import datetime, timedelta
+from functools import lru_cache
 
 from wakeful.domain.instants import epoch
 from wakeful.domain.spec import ERROR_EVENT
@@ -76,6 +77,7 @@ def listed(task_id: str) -> Key:
     return Key(f"tasks#{task_id[-1]}", task_id)
 
 
+@lru_cache(maxsize=1024)
 def person(principal: str) -> str:
     return person_by_digest(digest(principal))
 
@@ -183,6 +185,11 @@ def line_bell(name: str) -> Key:
 
 def seats(target: str) -> Key:
     return Key(line(target), "seats")
+
+
+def agent_journal(task_id: str) -> Key:
+    """The only items that the agent's function may write."""
+    return Key(f"agent#{digest(task_id)}", "journal")
 
 
 def seat(task_id: str, target: str) -> Key:
