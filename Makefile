@@ -6,7 +6,7 @@ export AWS_ACCESS_KEY_ID := testing
 export AWS_SECRET_ACCESS_KEY := testing
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: demo test simulate lint install pin
+.PHONY: demo test simulate bench soak lint install pin
 
 demo: install
 	$(BIN)/python examples/demo.py
@@ -33,7 +33,20 @@ $(BIN)/uv:
 pin: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --group dev --universal \
 		--python-version 3.11 --no-header --no-annotate -o requirements-dev.txt
+	$(BIN)/uv pip compile --quiet --group bench -c requirements-dev.txt --universal \
+		--python-version 3.11 --no-header --no-annotate -o requirements-bench.txt
 
 SEEDS ?= 20000
 simulate: install
 	$(BIN)/python -m tests.simulation --seeds $(SEEDS)
+
+.venv/bench: .venv/installed requirements-bench.txt
+	$(BIN)/uv pip install --quiet --python $(BIN)/python -r requirements-bench.txt
+	touch $@
+
+bench: .venv/bench
+	$(BIN)/python -m benchmarks $(ROWS)
+
+MINUTES ?= 10
+soak: .venv/bench
+	$(BIN)/python -m benchmarks.soak --minutes $(MINUTES)
