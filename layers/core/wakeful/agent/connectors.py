@@ -1,0 +1,153 @@
+"""A task's MCP connections, through the official client."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+
+import httpx2
+from mcp import Client, types
+from mcp.client.streamable_http import streamable_http_client
+from mcp.shared.exceptions import MCPError
+
+from wakeful.agent.halts import without
+from wakeful.domain.routines import Connection
+from wakeful.domain.text import compact, cut
+from wakeful.domain.values import Json
+from wakeful.version import VERSION
+
+CONNECT_SECONDS = 20
+CALL_SECONDS = 120
+CLOSE_SECONDS = 1
+# Bounds a server whose pages never end.
+MAX_TOOL_PAGES = 20
+# Every later step pays for a result again.
+MAX_RESULT_BYTES = 32 * 1024
+# With these a server says that it did not start on a call.
+_TURNED_AWAY = (types.INVALID_PARAMS, types.METHOD_NOT_FOUND)
+
+
+class NoAnswer(Exception):
+    """A call broke off, and may or may not have been carried out."""
+
+
+class Connector:
+    """Its session has a task of its own, because a session that breaks cancels the task that holds it."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.name, self._connection = connection.name, connection
+        self.tools: list[types.Tool] = []
+        self._client: Client | None = None
+        self._status: int | None = None
+        self.settled, self.released = asyncio.Event(), asyncio.Event()
+
+    @property
+    def is_up(self) -> bool:
+        return self._client is not None
+
+    @property
+    def refused(self) -> bool:
+        """Waiting will not mend its address or its credentials."""
+        return self._status is not None and self._status < 500 and self._status not in (408, 429)
+
+    @property
+    def problem(self) -> str:
+        """Errors' own texts may quote the address or a header."""
+        if self._status is None:
+            return f"The connector {self.name} could not be reached."
+        hint = " Check its url and headers." if self.refused else ""
+        return f"The connector {self.name} did not list its tools (HTTP {self._status}).{hint}"
+
+    async def hold(self) -> None:
+        try:
+            async with (
+                asyncio.timeout(CONNECT_SECONDS) as limit,
+                httpx2.AsyncClient(
+                    headers=self._connection.headers,
+                    timeout=httpx2.Timeout(CALL_SECONDS, connect=CONNECT_SECONDS),
+                    event_hooks={"response": [self._note_status]},
+                ) as http,
+                Client(
+                    streamable_http_client(
+                        self._connection.url, http_client=http, keep_open_on_network_error=True
+                    ),
+                    client_info=types.Implementation(name="wakeful", version=VERSION),
+                    # A result that breaks its schema is still the result of a call that was made.
+                    validate_tool_results=False,
+                ) as client,
+            ):
+                self.tools = await _all_tools(client)
+                limit.reschedule(None)
+                self._client = client
+                self.settled.set()
+                await self.released.wait()
+        except Exception:
+            # `problem` says what is known, to whoever needs this connector.
+            return
+        finally:
+            self.settled.set()
+
+    async def _note_status(self, response: httpx2.Response) -> None:
+        if response.request.method == "POST":
+            # A success says nothing of why the next request may fail.
+            self._status = None if response.is_success else response.status_code
+
+    async def call(self, tool: str, arguments: Json) -> str:
+        assert self._client is not None
+        try:
+            text = _as_text(await self._client.call_tool(tool, arguments, read_timeout_seconds=CALL_SECONDS))
+        except MCPError as error:
+            if error.code not in _TURNED_AWAY:
+                raise NoAnswer from None
+            text = f"The call was refused: {error.message}"
+        except Exception:
+            raise NoAnswer from None
+        return cut(without((self._connection.headers or {}).values(), text), MAX_RESULT_BYTES)
+
+
+@asynccontextmanager
+async def connected(connections: Sequence[Connection]) -> AsyncIterator[list[Connector]]:
+    connectors = [Connector(each) for each in connections]
+    holders = [asyncio.create_task(each.hold()) for each in connectors]
+    try:
+        for each in connectors:
+            await each.settled.wait()
+        yield connectors
+    finally:
+        for each in connectors:
+            each.released.set()
+        if holders:
+            await asyncio.wait(holders, timeout=CLOSE_SECONDS)
+        for holder in holders:
+            holder.cancel()
+
+
+async def _all_tools(client: Client) -> list[types.Tool]:
+    tools: dict[str, types.Tool] = {}
+    cursor = None
+    for _ in range(MAX_TOOL_PAGES):
+        page = await client.list_tools(cursor=cursor)
+        tools |= {tool.name: tool for tool in page.tools}
+        if not (cursor := page.next_cursor):
+            break
+    return list(tools.values())
+
+
+def _as_text(result: types.CallToolResult) -> str:
+    blocks = [_block_as_text(block) for block in result.content]
+    if not blocks and result.structured_content is not None:
+        blocks = [compact(result.structured_content)]
+    text = "\n".join(blocks)
+    return f"The tool reported an error: {text}" if result.is_error else text
+
+
+def _block_as_text(block: types.ContentBlock) -> str:
+    match block:
+        case (
+            types.TextContent(text=text)
+            | types.EmbeddedResource(resource=types.TextResourceContents(text=text))
+        ):
+            return text
+        case types.ResourceLink():
+            return f"[{block.name}: {block.uri}]"
+        case _:
+            return f"[{block.type} left out: only text is passed on]"

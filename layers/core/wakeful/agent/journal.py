@@ -1,0 +1,112 @@
+"""What a run has spent and done, written as it goes, so that a crash neither hides nor repeats it."""
+
+from dataclasses import replace
+
+from wakeful.agent.halts import Halt
+from wakeful.domain.errors import Refusal
+from wakeful.domain.instants import epoch
+from wakeful.domain.money import usd
+from wakeful.domain.run import Usage
+from wakeful.domain.settle import holds_claim
+from wakeful.domain.values import Json, Value
+from wakeful.service import keys
+from wakeful.service.cache import Cache
+from wakeful.service.commits import version_of
+from wakeful.service.ports import Ports
+from wakeful.service.records import decode_or_skip, encode
+from wakeful.service.store import Put
+from wakeful.service.tasks import Loaded, load
+
+
+class Fenced(Halt):
+    def __init__(self) -> None:
+        super().__init__("The run was cancelled or replaced.")
+
+
+class Claim:
+    """One run and generation, and the task as it is now."""
+
+    def __init__(self, ports: Ports, descriptor: Json) -> None:
+        # A permission that was just withdrawn must not live on in a cache.
+        self.ports = replace(ports, cache=Cache(0))
+        self._descriptor = descriptor
+
+    def current(self) -> Loaded:
+        sent = self._descriptor
+        try:
+            loaded = load(self.ports, sent["taskId"])
+        except Refusal as refusal:
+            if refusal.code != "not_found":
+                raise
+            raise Fenced from None
+        if not holds_claim(loaded.task, sent["fireCount"], sent["generation"]):
+            raise Fenced
+        if loaded.facts.creator.profile.disabled:
+            raise Halt("The task's creator has been disabled.")
+        return loaded
+
+
+class Progress(Value):
+    """Of a task's latest run. It holds nothing that a person or a model wrote, so erasure may leave it."""
+
+    number: int
+    # Since the run began, whether or not an outcome has carried it yet.
+    cost_micros: int = 0
+    usage: Usage = Usage()
+    # The outbound tools that were called, and how often the run had asked the person before the last.
+    called: tuple[str, ...] = ()
+    called_after_requests: int | None = None
+
+
+class Journal:
+    """Each write expects the last. Of two copies of one claim, the earlier gets `Conflict`, and dies."""
+
+    def __init__(self, ports: Ports, loaded: Loaded) -> None:
+        self._ports, self._run = ports, loaded.task.current
+        self._key = keys.agent_journal(loaded.task.id)
+        item = ports.store.get([self._key]).get(self._key)
+        self._version = version_of(item)
+        found = decode_or_skip(Progress, item)
+        if found is None or found.number != self._run.number:
+            found = Progress(number=self._run.number)
+        # Another target may have had the run before.
+        if found.cost_micros < (self._run.cost_micros or 0):
+            found = found.evolve(cost_micros=self._run.cost_micros, usage=self._run.usage or Usage())
+        self._write(found)
+
+    @property
+    def called(self) -> tuple[str, ...]:
+        return self._progress.called
+
+    @property
+    def has_acted(self) -> bool:
+        """Since the person last answered, which is where a repeat would begin."""
+        return self._progress.called_after_requests == self._run.requests
+
+    @property
+    def unreported_micros(self) -> int:
+        return self._progress.cost_micros - (self._run.cost_micros or 0)
+
+    def will_call(self, tool: str) -> None:
+        called = tuple(dict.fromkeys((*self.called, tool)))
+        self._write(self._progress.evolve(called=called, called_after_requests=self._run.requests))
+
+    def spent(self, cost_micros: int, usage: Usage) -> None:
+        so_far = self._progress
+        self._write(
+            so_far.evolve(cost_micros=so_far.cost_micros + cost_micros, usage=usage.after(so_far.usage))
+        )
+
+    def bill(self) -> Json:
+        """The fields of an outcome: all that no earlier outcome of this run has carried."""
+        total, reported = self._progress.usage, self._run.usage or Usage()
+        usage = total.evolve(
+            input_tokens=max(total.input_tokens - reported.input_tokens, 0),
+            output_tokens=max(total.output_tokens - reported.output_tokens, 0),
+        )
+        return {"costUsd": usd(self.unreported_micros), "usage": usage.as_json()}
+
+    def _write(self, progress: Progress) -> None:
+        expires_at = epoch(self._ports.clock.now() + keys.HISTORY_KEPT)
+        self._ports.store.commit([Put(self._key, encode(progress), self._version, expires_at=expires_at)])
+        self._progress, self._version = progress, self._version + 1

@@ -1,0 +1,214 @@
+"""One step of a run: asking the tier's models in order, within the budget."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic_ai import exceptions as errors
+from pydantic_ai.direct import model_request
+from pydantic_ai.messages import ModelMessage, ModelResponse
+from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.tools import ToolDefinition
+from pydantic_ai.usage import RequestUsage
+
+from wakeful.agent.halts import Halt, Postpone, without
+from wakeful.agent.journal import Journal
+from wakeful.agent.pricing import ASSUMED, Tariff, tokens_in
+from wakeful.agent.providers import NoKey, key_for, open_model
+from wakeful.domain.budgets import OVER_BUDGET
+from wakeful.domain.money import micros, usd
+from wakeful.domain.run import Usage
+from wakeful.domain.targets import Target
+from wakeful.domain.text import compact, cut, one_line
+from wakeful.domain.values import Json
+
+log = logging.getLogger(__name__)
+
+# About the longest summary that is kept. Reasoning counts as output too.
+MAX_OUTPUT_TOKENS = 8_192
+MAX_REASONING_TOKENS = 16_384
+# Less than this says nothing worth paying for.
+LEAST_OUTPUT_TOKENS = 16
+# A run that has acted cannot be sent again, so it sits out a short outage itself.
+WAITS_SECONDS = (2, 8, 30)
+MAX_QUOTED_BYTES = 300
+# The highest `usdPerRun`, for a deployment that has emptied its `defaultBudget`.
+MOST_USD = 5
+
+
+@dataclass(frozen=True, slots=True)
+class _Failure:
+    text: str
+    # "outage" costs nothing and passes. "fault" may pass, or may come back with every try.
+    kind: Literal["refusal", "outage", "fault"] = "refusal"
+    after_seconds: float | None = None
+
+
+class Thinker:
+    def __init__(
+        self,
+        target: Target,
+        descriptor: Json,
+        journal: Journal,
+        resources: AsyncExitStack,
+        *,
+        deadline: float,
+        last_try: bool,
+    ) -> None:
+        assert target.models is not None
+        tier = descriptor.get("modelTier")
+        self._target, self._journal, self._resources = target, journal, resources
+        self._deadline, self._last_try = deadline, last_try
+        self._budget_micros = micros(descriptor.get("budget", {}).get("usdLeft", MOST_USD))
+        self._most_tokens = target.max_output_tokens or (
+            MAX_REASONING_TOKENS if tier == "reasoning" else MAX_OUTPUT_TOKENS
+        )
+        self._names = list(dict.fromkeys(target.models.for_tier(tier)))
+        self._tariffs = {name: Tariff(target, name) for name in self._names}
+        self._opened: dict[str, Model] = {}
+
+    @property
+    def _left_micros(self) -> int:
+        return self._budget_micros - self._journal.unreported_micros
+
+    def require_budget(self) -> None:
+        if self._left_micros <= 0:
+            raise self._over_budget(self._names[0])
+
+    async def step(self, messages: list[ModelMessage], tools: Sequence[ToolDefinition]) -> ModelResponse:
+        waits = iter(WAITS_SECONDS)
+        while True:
+            try:
+                return await self._first_answer(messages, tools)
+            except Postpone as postponed:
+                wait = next(waits, None) if self._journal.has_acted else None
+                asked = postponed.after_seconds
+                if wait is None or (asked or 0) > max(WAITS_SECONDS):
+                    raise
+                await asyncio.sleep(wait if asked is None else asked)
+
+    async def _first_answer(
+        self, messages: list[ModelMessage], tools: Sequence[ToolDefinition]
+    ) -> ModelResponse:
+        input_tokens, failures = _estimate(messages, tools), dict[str, _Failure]()
+        for name in tuple(self._names):
+            affordable = self._tariffs[name].affordable_output(self._left_micros, input_tokens)
+            if affordable < LEAST_OUTPUT_TOKENS:
+                if not failures:
+                    raise self._over_budget(name)
+                failures[name] = _Failure("costs more than is left of the budget")
+                continue
+            most_tokens = int(min(affordable, self._most_tokens))
+            try:
+                response = await self._request(name, messages, tools, most_tokens)
+            except Exception as error:
+                failures[name] = self._failure(name, error)
+                log.warning("a model failed", extra={"model": name, "error": type(error).__name__})
+                continue
+            # The model that answered keeps the conversation.
+            self._names.sort(key=lambda each: each != name)
+            self._charge(name, response, input_tokens)
+            self._require_whole(name, response, most_tokens)
+            return response
+        raise self._none_answered(failures)
+
+    async def _request(
+        self, name: str, messages: list[ModelMessage], tools: Sequence[ToolDefinition], most_tokens: int
+    ) -> ModelResponse:
+        if name not in self._opened:
+            self._opened[name] = open_model(self._target, name, self._resources)
+        # A model that hangs must leave time for the next.
+        half = (self._deadline - asyncio.get_running_loop().time()) / 2
+        async with asyncio.timeout(None if name == self._names[-1] else half):
+            return await model_request(
+                self._opened[name],
+                messages,
+                model_settings={"max_tokens": most_tokens, "timeout": self._target.call_seconds},
+                model_request_parameters=ModelRequestParameters(function_tools=list(tools)),
+                instrument=False,
+            )
+
+    def _charge(self, name: str, response: ModelResponse, input_tokens: int) -> None:
+        usage = response.usage
+        if not usage.input_tokens and not usage.output_tokens:
+            # Some servers count nothing, which does not make them free.
+            usage = RequestUsage(input_tokens=input_tokens, output_tokens=_estimate([response], ()))
+        self._journal.spent(
+            self._tariffs[name].micros(usage),
+            Usage(model=name[:200], input_tokens=usage.input_tokens, output_tokens=usage.output_tokens),
+        )
+
+    def _require_whole(self, name: str, response: ModelResponse, most_tokens: int) -> None:
+        if response.finish_reason == "content_filter":
+            raise Halt(f"{name} declined to answer: its provider's content filter stopped it.")
+        # Part of a text is worth reading. Part of a call must not be made.
+        if response.finish_reason == "length" and (response.tool_calls or not response.text):
+            if most_tokens < self._most_tokens:
+                raise self._over_budget(name)
+            raise Halt(f"{name} was cut off at {most_tokens} tokens. Raise the target's maxOutputTokens.")
+
+    def _over_budget(self, name: str) -> Halt:
+        text = (
+            f"{OVER_BUDGET}: the budget allows no further step. The run had ${usd(self._budget_micros):g} "
+            f"left, and spent ${usd(self._journal.unreported_micros):g}."
+        )
+        if self._tariffs[name].assumed:
+            text += (
+                f" {name} has no known price, and counts as ${ASSUMED.input:g} and ${ASSUMED.output:g} "
+                "for a million tokens in and out. Set `prices` on the target."
+            )
+        return Halt(text)
+
+    def _failure(self, name: str, error: Exception) -> _Failure:
+        match error:
+            case NoKey():
+                return _Failure("has no key: set apiKey on the target")
+            case errors.ModelAuthenticationError():
+                # Its message may quote a part of the key.
+                return _Failure(
+                    "refused the credentials: check the target's apiKey, or its access to the model"
+                )
+            case errors.ModelRateLimitError():
+                return _Failure("is rate limited", "outage", error.retry_after)
+            case errors.ModelUnavailableError():
+                return _Failure("is unavailable", "outage", error.retry_after)
+            case errors.ModelConnectionError(phase="connect"):
+                return _Failure("could not be reached", "outage")
+            case TimeoutError() | errors.ModelConnectionError():
+                return _Failure("gave no answer", "fault")
+            case errors.ModelHTTPError():
+                key = key_for(self._target, name.partition(":")[0]) or ""
+                said = cut(one_line(without([key], _message(error.body))), MAX_QUOTED_BYTES, "...")
+                kind: Literal["fault", "refusal"] = "fault" if error.status_code >= 500 else "refusal"
+                return _Failure(f"answered HTTP {error.status_code} ({said})", kind, error.retry_after)
+            case _:
+                return _Failure(f"could not be used ({type(error.__cause__ or error).__name__})")
+
+    def _none_answered(self, failures: dict[str, _Failure]) -> Halt:
+        text = "; ".join(f"{name} {failure.text}" for name, failure in failures.items()) + "."
+        passing = ("outage",) if self._last_try else ("outage", "fault")
+        hopes = [failure for failure in failures.values() if failure.kind in passing]
+        if not hopes:
+            return Halt(text)
+        return Postpone(
+            text, min((f.after_seconds for f in hopes if f.after_seconds is not None), default=None)
+        )
+
+
+def _message(body: object) -> str:
+    """Every provider nests its sentence differently."""
+    if isinstance(body, dict):
+        for name in ("error", "Error", "message", "Message"):
+            if name in body:
+                return _message(body[name])
+    return str(body or "no reason given")
+
+
+def _estimate(messages: Sequence[ModelMessage], tools: Sequence[ToolDefinition]) -> int:
+    parts = (part for message in messages for part in message.parts)
+    texts = [str(getattr(part, "content", None) or getattr(part, "args", "")) for part in parts]
+    texts += [compact([tool.name, tool.description, tool.parameters_json_schema]) for tool in tools]
+    return sum(map(tokens_in, texts))

@@ -1,0 +1,78 @@
+"""The agent's own tools. Each is a model of its arguments, whose docstring is what the model reads."""
+
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field
+
+from wakeful.domain.outcome import MAX_QUESTION_BYTES
+from wakeful.domain.text import at_most_kb
+from wakeful.domain.values import Input
+
+Request = Annotated[str, Field(pattern=r"\S"), at_most_kb(MAX_QUESTION_BYTES // 1024)]
+
+
+class OwnTool(Input):
+    tool: ClassVar[str]
+    # The tool is not offered when this permission is `never`.
+    needs: ClassVar[Literal["remember", "ask", "propose", "report"] | None] = None
+
+
+class LoadSkill(OwnTool):
+    """Read the instructions of a skill."""
+
+    tool: ClassVar = "load_skill"
+    name: str
+
+
+class Remember(OwnTool):
+    """Save a note for this task's next runs. It replaces the earlier note, so repeat what still matters."""
+
+    tool: ClassVar = "remember"
+    needs: ClassVar = "remember"
+    memory: Annotated[str, at_most_kb(8)]
+
+
+class AskPerson(OwnTool):
+    """Ask the person something that you cannot go on without. The answer may take hours."""
+
+    tool: ClassVar = "ask_person"
+    needs: ClassVar = "ask"
+    question: Request
+
+
+class Propose(OwnTool):
+    """Ask the person to agree to a plan. If they decline, the run ends. Not needed for calling a tool."""
+
+    tool: ClassVar = "propose"
+    needs: ClassVar = "propose"
+    proposal: Request
+
+
+class NothingToReport(OwnTool):
+    """End this run without a message, because there is nothing that the person needs to know."""
+
+    tool: ClassVar = "nothing_to_report"
+    reason: str = ""
+
+
+class StopTask(OwnTool):
+    """End the whole task for good, because its goal or stop condition is met. It will never run again."""
+
+    tool: ClassVar = "stop_task"
+    reason: str
+    summary: str = Field("", description="Your last message to the person.")
+
+
+class OfferNextSteps(OwnTool):
+    """Show up to 3 follow-ups, of at most 80 characters each, under your final answer."""
+
+    tool: ClassVar = "offer_next_steps"
+    needs: ClassVar = "report"
+    steps: list[str]
+
+
+OWN_TOOLS: dict[str, type[OwnTool]] = {
+    each.tool: each
+    for each in (LoadSkill, Remember, AskPerson, Propose, NothingToReport, StopTask, OfferNextSteps)
+}
+ENDING_TOOLS = (NothingToReport.tool, StopTask.tool)

@@ -1,0 +1,59 @@
+"""What a model's tokens cost."""
+
+import logging
+import math
+from contextlib import suppress
+
+from genai_prices import calc_price
+from pydantic_ai.usage import RequestUsage
+
+from wakeful.domain.money import MICROS_PER_USD
+from wakeful.domain.targets import Price, Target
+
+log = logging.getLogger(__name__)
+
+# Counting an unknown model as free would switch every budget off, so it counts as a dear one.
+ASSUMED = Price(input=10, output=50)
+# A usual figure for English and JSON. It serves only where no count is to be had.
+BYTES_PER_TOKEN = 4
+_SAMPLE_TOKENS = 1_000
+_SELLERS = {"bedrock": "aws"}
+
+
+def tokens_in(text: str) -> int:
+    return math.ceil(len(text.encode()) / BYTES_PER_TOKEN)
+
+
+class Tariff:
+    """The target's price for a model, else its list price, else the assumed one."""
+
+    def __init__(self, target: Target, model: str) -> None:
+        self._provider, _, self._name = model.partition(":")
+        prices = target.prices or {}
+        self._price = prices.get(model) or prices.get(self._name)
+        self.assumed = self._price is None and self._listed(RequestUsage(input_tokens=1)) is None
+        if self.assumed:
+            log.warning("a model has no known price: set `prices` on its target", extra={"model": model})
+
+    def micros(self, usage: RequestUsage) -> int:
+        if self._price is None and (listed := self._listed(usage)) is not None:
+            return listed
+        price = self._price or ASSUMED
+        return math.ceil(usage.input_tokens * price.input + usage.output_tokens * price.output)
+
+    def affordable_output(self, left_micros: int, input_tokens: int) -> float:
+        """How many tokens an answer may have, once the question is paid for."""
+        question = self.micros(RequestUsage(input_tokens=input_tokens))
+        sample = self.micros(RequestUsage(input_tokens=input_tokens, output_tokens=_SAMPLE_TOKENS)) - question
+        if question > left_micros:
+            return 0
+        return (left_micros - question) * _SAMPLE_TOKENS / sample if sample > 0 else math.inf
+
+    def _listed(self, usage: RequestUsage) -> int | None:
+        # An OpenAI-compatible server may serve anyone's model, so the name alone is tried too.
+        for seller in (_SELLERS.get(self._provider, self._provider), None):
+            with suppress(LookupError, ValueError):
+                return math.ceil(
+                    calc_price(usage, self._name, provider_id=seller).total_price * MICROS_PER_USD
+                )
+        return None

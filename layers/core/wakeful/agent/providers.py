@@ -1,0 +1,75 @@
+"""A model's name becomes a client. Each provider's library takes a second to import, so it waits for use.
+
+No client retries by itself: the run decides that, by its time and by whether it has acted.
+"""
+
+import os
+from contextlib import AsyncExitStack
+
+from pydantic_ai.models import Model
+
+from wakeful.domain.targets import Target
+
+CONNECT_SECONDS = 10
+# The clients insist on a key, and a local server needs none.
+_NO_KEY = "none"
+_KEY_VARIABLES = {"anthropic": "ANTHROPIC_API_KEY", "openai": "OPENAI_API_KEY"}
+
+
+class NoKey(Exception):
+    pass
+
+
+def key_for(target: Target, provider: str) -> str | None:
+    """A key in the environment is for the provider itself, and never goes to a `baseUrl`."""
+    if provider not in _KEY_VARIABLES:
+        return None
+    own = None if target.base_url_for(provider) else os.environ.get(_KEY_VARIABLES[provider])
+    return target.api_key_for(provider) or own
+
+
+def open_model(target: Target, model: str, resources: AsyncExitStack) -> Model:
+    provider, _, name = model.partition(":")
+    url, key = target.base_url_for(provider), key_for(target, provider)
+    if provider == "bedrock":
+        return _bedrock(name, url, target.call_seconds, resources)
+    if not key and not url:
+        raise NoKey
+    return (_openai if provider == "openai" else _anthropic)(name, url, key or _NO_KEY, resources)
+
+
+def _openai(name: str, url: str | None, key: str, resources: AsyncExitStack) -> Model:
+    from openai import AsyncOpenAI
+    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.providers.openai import OpenAIProvider
+
+    client = AsyncOpenAI(base_url=url, api_key=key, max_retries=0)
+    resources.push_async_callback(client.close)
+    return OpenAIChatModel(name, provider=OpenAIProvider(openai_client=client))
+
+
+def _anthropic(name: str, url: str | None, key: str, resources: AsyncExitStack) -> Model:
+    from anthropic import AsyncAnthropic
+    from pydantic_ai.models.anthropic import AnthropicModel
+    from pydantic_ai.providers.anthropic import AnthropicProvider
+
+    # This client adds `/v1` itself and OpenAI's does not, yet a gateway has one address for both.
+    client = AsyncAnthropic(base_url=url and url.rstrip("/").removesuffix("/v1"), api_key=key, max_retries=0)
+    resources.push_async_callback(client.close)
+    return AnthropicModel(name, provider=AnthropicProvider(anthropic_client=client))
+
+
+def _bedrock(name: str, url: str | None, timeout_seconds: int, resources: AsyncExitStack) -> Model:
+    import boto3
+    from botocore.config import Config
+    from pydantic_ai.models.bedrock import BedrockConverseModel
+    from pydantic_ai.providers.bedrock import BedrockProvider
+
+    config = Config(
+        connect_timeout=CONNECT_SECONDS,
+        read_timeout=timeout_seconds,
+        retries={"mode": "standard", "total_max_attempts": 1},
+    )
+    client = boto3.Session().client("bedrock-runtime", endpoint_url=url, config=config)
+    resources.callback(client.close)
+    return BedrockConverseModel(name, provider=BedrockProvider(bedrock_client=client))

@@ -1,0 +1,95 @@
+"""The agent's one entry: a descriptor goes in, and an outcome comes out."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from contextlib import AsyncExitStack
+
+from wakeful.agent.connectors import Connector, connected
+from wakeful.agent.conversation import Conversation
+from wakeful.agent.halts import Halt, Postpone
+from wakeful.agent.journal import Claim, Journal
+from wakeful.agent.models import Thinker
+from wakeful.agent.steps import DEFAULT_MAX_STEPS, Steps
+from wakeful.agent.toolbox import Toolbox
+from wakeful.domain.change import permissions_of
+from wakeful.domain.prompt import prompt
+from wakeful.domain.routines import Skill
+from wakeful.domain.values import Json
+from wakeful.service.ports import Ports
+from wakeful.service.registry import list_all
+from wakeful.service.tasks import Loaded
+
+# The caller's wait includes this function's cold start, and the outcome has to reach it in time.
+MARGIN_SECONDS = 20
+MARGIN_SHARE = 0.25
+
+
+def run(ports: Ports, descriptor: Json, seconds_left: float) -> Json:
+    """Raises only if the store fails, or a later copy of this claim has taken over."""
+    started, claim = time.monotonic(), Claim(ports, descriptor)
+    try:
+        loaded = claim.current()
+    except Halt as halt:
+        return {"kind": "failed", "error": str(halt)}
+    target = loaded.facts.target
+    if (
+        target is None
+        or target.kind != "agent"
+        or loaded.task.target != descriptor.get("target", target.name)
+    ):
+        return {"kind": "retry", "reason": "the task's target was changed"}
+
+    journal = Journal(claim.ports, loaded)
+    seconds = min(target.call_seconds, seconds_left)
+    deadline = started + seconds - min(MARGIN_SECONDS, seconds * MARGIN_SHARE)
+    try:
+        if journal.has_acted:
+            raise Halt("The run was interrupted after it had begun to act, so it is not repeated.")
+        outcome = asyncio.run(_work(claim, loaded, journal, descriptor, deadline))
+    except TimeoutError:
+        outcome = _halted(Halt(f"The run ran out of time: it has {seconds:.0f} s (timeoutSeconds)."), journal)
+    except Halt as halt:
+        outcome = _halted(halt, journal)
+    return outcome | journal.bill()
+
+
+def _halted(halt: Halt, journal: Journal) -> Json:
+    if isinstance(halt, Postpone) and not journal.has_acted:
+        delay = {} if halt.after_seconds is None else {"delayMs": halt.after_seconds * 1000}
+        return {"kind": "retry", "reason": str(halt), **delay}
+    called = f" It had already called {', '.join(journal.called)}: check before you run it again."
+    return {"kind": "failed", "error": f"{halt}{called if journal.called else ''}"}
+
+
+async def _work(claim: Claim, loaded: Loaded, journal: Journal, descriptor: Json, deadline: float) -> Json:
+    task, facts, answer = loaded.task, loaded.facts, descriptor.get("approval")
+    assert facts.target is not None
+    conversation = Conversation.resumed(answer)
+    preloaded = {skill["name"] for skill in descriptor.get("skillTexts", ())}
+    skills = [skill for skill in list_all(claim.ports, Skill) if skill.name not in preloaded]
+    # Closing comes after the time limit, so that a slow goodbye cannot undo a finished run.
+    async with AsyncExitStack() as resources, asyncio.timeout_at(deadline):
+        connectors = await resources.enter_async_context(connected(facts.connections))
+        needed = {*(task.options.connectors or ()), *(call.connector for call in conversation.pending)}
+        _require([each for each in connectors if each.name in needed])
+        last_try = task.current.setbacks >= facts.target.max_attempts
+        return await Steps(
+            claim=claim,
+            journal=journal,
+            thinker=Thinker(
+                facts.target, descriptor, journal, resources, deadline=deadline, last_try=last_try
+            ),
+            toolbox=Toolbox(connectors, permissions_of(task, facts), skills),
+            conversation=conversation,
+            # The answer to the agent's own ask reaches the model as the result of its call.
+            prompt=prompt(descriptor | {"approval": conversation.first_answer}, task, facts.now),
+            max_steps=descriptor.get("maxSteps", DEFAULT_MAX_STEPS),
+            problems=[each.problem for each in connectors if not each.is_up],
+        ).to_outcome(answer)
+
+
+def _require(connectors: Sequence[Connector]) -> None:
+    if down := [each for each in connectors if not each.is_up]:
+        halt = Halt if any(each.refused for each in down) else Postpone
+        raise halt(" ".join(each.problem for each in down))

@@ -1,0 +1,124 @@
+"""The tools that a run is offered, each under a name of its own."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mcp import types
+from pydantic_ai.messages import ToolCallPart
+from pydantic_ai.tools import ToolDefinition
+
+from wakeful.agent.connectors import Connector
+from wakeful.agent.conversation import Call
+from wakeful.agent.own_tools import OWN_TOOLS, LoadSkill, OwnTool
+from wakeful.agent.rules import verdict
+from wakeful.domain.errors import Refusal
+from wakeful.domain.permissions import Permissions
+from wakeful.domain.routines import Skill
+from wakeful.domain.text import compact, one_line, read_json
+from wakeful.service.keys import digest
+
+# What every provider takes as a name.
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
+# Leaves room for the state and the outcome around them, in JSON of 32 levels.
+MAX_ARGUMENT_DEPTH = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Remote:
+    connector: Connector
+    tool: types.Tool
+
+    @property
+    def read_only(self) -> bool:
+        return self.tool.annotations is not None and self.tool.annotations.read_only_hint is True
+
+
+class Toolbox:
+    def __init__(
+        self, connectors: Sequence[Connector], permissions: Permissions, skills: Sequence[Skill]
+    ) -> None:
+        self.skills = {skill.name: skill for skill in skills}
+        self._own = {
+            name: tool
+            for name, tool in OWN_TOOLS.items()
+            if (tool.needs is None or getattr(permissions, tool.needs) != "never")
+            and (skills or tool is not LoadSkill)
+        }
+        everything = [Remote(each, tool) for each in connectors for tool in each.tools]
+        self._remote = {
+            name: remote
+            for name, remote in _named(everything).items()
+            if verdict(permissions, remote.connector.name, read_only=remote.read_only) != "forbid"
+        }
+        self.definitions = [
+            *(_remote_definition(name, remote) for name, remote in self._remote.items()),
+            *map(self._own_definition, self._own.values()),
+        ]
+
+    def call_of(self, part: ToolCallPart) -> Call:
+        """A call that cannot be made comes back done, with the reason for the model."""
+        call = Call(id=part.tool_call_id, name=part.tool_name)
+        if remote := self._remote.get(call.name):
+            call.connector, call.tool = remote.connector.name, remote.tool.name
+        elif call.name not in self._own:
+            call.remark = "There is no such tool in this run. Nothing was done."
+            return call
+        try:
+            text = part.args if isinstance(part.args, str) else compact(part.args or {})
+            arguments = read_json(text.strip() or "{}", "arguments", MAX_ARGUMENT_DEPTH)
+        except Refusal as refusal:
+            call.remark = f"Not called. {refusal.message}"
+            return call
+        if isinstance(arguments, dict):
+            call.arguments = arguments
+        else:
+            call.remark = "Not called. The arguments must be a JSON object."
+        return call
+
+    def own(self, call: Call) -> type[OwnTool] | None:
+        return self._own.get(call.name)
+
+    def remote(self, call: Call) -> Remote | None:
+        wanted = call.connector, call.tool
+        return next((r for r in self._remote.values() if (r.connector.name, r.tool.name) == wanted), None)
+
+    def _own_definition(self, tool: type[OwnTool]) -> ToolDefinition:
+        schema = tool.model_json_schema()
+        description = schema.pop("description")
+        del schema["title"]
+        for field in schema["properties"].values():
+            # Servers that turn a schema into a grammar would read a pattern as the whole of the text.
+            for noise in ("title", "pattern"):
+                field.pop(noise, None)
+        if tool is LoadSkill:
+            description += "".join(
+                f"\n- {skill.name}: {one_line(skill.description or '')}" for skill in self.skills.values()
+            )
+        return ToolDefinition(
+            name=tool.tool, description=description, parameters_json_schema=schema, strict=False
+        )
+
+
+def _remote_definition(name: str, remote: Remote) -> ToolDefinition:
+    return ToolDefinition(
+        name=name,
+        description=f"[{remote.connector.name}] {remote.tool.description or remote.tool.name}",
+        parameters_json_schema={"type": "object", "properties": {}} | remote.tool.input_schema,
+        strict=False,
+    )
+
+
+def _named(remotes: Sequence[Remote]) -> dict[str, Remote]:
+    """A tool keeps its name, which skills and intents use, unless it is taken or providers refuse it."""
+    uses = Counter([*OWN_TOOLS, *(remote.tool.name for remote in remotes)])
+    named: dict[str, Remote] = {}
+    for remote in remotes:
+        connector, name = remote.connector.name, remote.tool.name
+        if uses[name] > 1 or not _NAME.fullmatch(name):
+            name = re.sub(r"[^A-Za-z0-9_-]", "_", f"{connector}_{name}")
+            if name in uses or name in named or not _NAME.fullmatch(name):
+                name = f"t{digest(connector, remote.tool.name)[:8]}_{name[-54:]}"
+        named[name] = remote
+    return named
