@@ -1,6 +1,7 @@
 """Runs seeds of the simulation, and prints the trace of the first that fails."""
 
 import argparse
+import gc
 import os
 import sys
 import time
@@ -32,7 +33,7 @@ def run_one(seed):
 
 def run_many(seeds, jobs, *, show_counts):
     seen, failed, cpu_seconds = Counter(), [], 0
-    with Pool(jobs) as pool:
+    with Pool(jobs, initializer=gc.freeze) as pool:
         for done, (result, seconds) in enumerate(pool.imap(_timed, seeds, chunksize=10), 1):
             seen += result.seen
             cpu_seconds += seconds

@@ -30,7 +30,7 @@ class People:
             self._answer_any: 1,
             self._read: 1,
             self._end_thread: 0.1,
-            self._erase: 0.15,
+            self._erase: 0.4,
             self._ring: 2,
         }
         in_general = {self.create: 2, self._hold: 1, self._recover: 0.5}
@@ -60,7 +60,7 @@ class People:
     def act(self):
         world = self._world
         tasks = list(self._oracle.tasks.values())
-        if world.chance(0.1) or not (tasks := [task for task in tasks if task.status in OPEN] or tasks):
+        if not (tasks := [task for task in tasks if task.status in OPEN]):
             self.create()
         elif world.chance(0.2 + self._shares["events"] / 4):
             world.pick(self._in_general)()

@@ -16,7 +16,9 @@ from tests.simulation.people import People
 from tests.simulation.targets import Targets
 from tests.simulation.world import DAY, HOUR, MINUTE, Violation, World
 
-ACTS = 16
+# How many tasks a seed begins with, and how many things then happen unprompted, with the share of each size.
+# Most races need one task and little time, so most seeds are small.
+SIZES = {(1, 3): 9, (1, 6): 5, (2, 5): 5, (4, 14): 1}
 # The longest wait in the storm is some 17 minutes, and runs may queue behind one another.
 CALM_SECONDS = 3 * HOUR
 # A rule that was left behind goes when it next rings. The furthest is the expiry of a request, in a week.
@@ -89,11 +91,12 @@ class Scenario:
 
     def _storm(self):
         world, pick = self.world, self.world.random.choice
-        for _ in range(pick((2, 3, 4))):
+        tasks, acts = world.pick(SIZES)
+        for _ in range(tasks):
             world.spawn(0, self.people.create)
-        outage_at = world.random.randrange(3 * ACTS) if world.weather.sweeper else None
-        for number in range(ACTS):
-            world.sleep(pick((0, 5, 60, 200, 400, 700)))
+        outage_at = world.random.randrange(4 * acts) if world.weather.sweeper else None
+        for number in range(acts):
+            world.sleep(pick((0, 5, 100, 200, 400, 700)))
             if number == outage_at:
                 seconds = pick((5, 20 * MINUTE, 2 * HOUR, 13 * HOUR, 8 * DAY))
                 self.deployment.outage(seconds, restart=world.chance(0.5))

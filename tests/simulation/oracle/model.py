@@ -113,6 +113,7 @@ class Run:
     claim: Claim | None = None
     live: bool = False
     out: bool = False
+    accepted: int | None = None
     lease_end: int | None = None
     edited: bool = False
     ever_edited: bool = False

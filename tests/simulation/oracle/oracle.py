@@ -1,7 +1,6 @@
 """The judge. It sees each request, each commit and each call to a target, and raises at a broken promise."""
 
 import json
-from collections import Counter
 
 from tests.simulation.oracle import access, runs, slots
 from tests.simulation.oracle.model import (
@@ -16,7 +15,7 @@ from tests.simulation.oracle.model import (
     Task,
     principal,
 )
-from tests.simulation.world import Violation, epoch
+from tests.simulation.world import DAY, Violation, epoch
 
 # How long a change of settings may take to reach every function.
 SPREAD_SECONDS = 30
@@ -44,7 +43,7 @@ class Oracle:
         self.closing = False
         self._world = world
         self._event_jobs = {}
-        self._manual_runs = Counter()
+        self._requests = {}
 
     @property
     def all_ended(self):
@@ -141,16 +140,20 @@ class Oracle:
         others = [each for each in self.tasks.values() if each.owner == person]
         self.tasks[task_id] = task
         task.expect(commit.stored["owner"] == principal(person), ACCESS, "it belongs to another")
-        repeated = any(each.options["requestId"] == ask.args["requestId"] for each in others)
-        task.expect(not repeated, "repeats", "a repeated create made a second task")
+        self._check_is_no_repeat(task, ask)
         room = sum(each.status in OPEN for each in others) < self.setup.max_tasks
         task.expect(room, "quotas", "it is one more than maxTasksPerPerson")
+
+    def _check_is_no_repeat(self, task, ask):
+        request_id, now = ask.args["requestId"], self._world.now
+        task.expect(self._requests.get(request_id, 0) < now - DAY, "repeats", f"{request_id} counts twice")
+        self._requests[request_id] = now
 
     def _erase(self, task):
         self._world.note("erases {}", task.id)
         self._world.seen["erased a task" + (" during its run" if task.run else "")] += 1
         task.expect(task.owner in self.leaving, ACCESS, "it is erased, and its person is not")
-        task.erased, task.status, task.run, task.owed = True, "erased", None, None
+        task.erased, task.status, task.run, task.owed, task.events_waiting = True, "erased", None, None, []
         self._release_events(task)
 
     def _follow(self, task, commit):
@@ -163,10 +166,7 @@ class Oracle:
         if call.ask and call.ask.speaker:
             access.check_change(task, call.ask)
         if commit.what == "run_task_now":
-            self._manual_runs[call.ask.args["requestId"]] += 1
-            task.expect(
-                self._manual_runs[call.ask.args["requestId"]] == 1, "repeats", "one request, two runs"
-            )
+            self._check_is_no_repeat(task, call.ask)
 
         runs.take_command(task, commit)
         runs.take_answer(task, commit, self.setup)
@@ -179,7 +179,7 @@ class Oracle:
             call.claim = claim
             self._check_limits(task, call)
             if commit.what == "claim":
-                task.run.lease_end = task.now + self.setup.lease_seconds
+                runs.extend_lease(task, self.setup)
         slots.follow(task, commit)
 
         if task.status != "active":
@@ -197,10 +197,7 @@ class Oracle:
             commit.outcome_of.cost += cost
             task.spent[task.month] += cost
             self.costs.setdefault((task.owner, task.month), []).append((self._world.now, cost))
-        if any(
-            "budget" in item["text"] and item["kind"] == "notice" and "is spent" in item["text"]
-            for item in commit.items
-        ):
+        if any(item["kind"] == "notice" and "is spent" in item["text"] for item in commit.items):
             task.expect(task.month not in task.told_over_budget, "spend", "a second notice in one month")
             task.told_over_budget.add(task.month)
         if any(entry.get("reason") == "over_budget" for entry in commit.entries.values()):

@@ -2,7 +2,7 @@
 
 from tests.simulation.oracle import slots
 from tests.simulation.oracle.model import APPROVAL, DELIVERY, ONCE, PAUSE, Answer, Claim, Look, Request, Run
-from tests.simulation.world import epoch
+from tests.simulation.world import DAY, epoch
 
 _ENDINGS = {"delivered": "delivered", "skipped": "skipped", "stop": "stopped", "failed": "failed"}
 _CANCELS = ("cancel_task", "cancel_thread")
@@ -53,7 +53,7 @@ def take_answer(task, commit, setup):
             latest = run.out and claim == run.claim
             task.expect(latest, ONCE, f"the answer to try {claim.try_number}, which is over, counted")
         if answer.kind in ("accepted", "heartbeat"):
-            run.lease_end = task.now + setup.lease_seconds
+            extend_lease(task, setup)
         surely_known = answer.kind in ("outcome", "not started")
 
     if run is None:
@@ -67,9 +67,15 @@ def take_answer(task, commit, setup):
             if run.approved_text:
                 ending = commit.entries.get(run.number, {}).get("status")
                 task.expect(ending == "unknown", DELIVERY, "an approved run that may have acted lives on")
-        run.out, run.lease_end = False, None
+        run.out, run.accepted, run.lease_end = False, None, None
     if run.edited and not run.out:
         run.edited = run.live = run.checking = False
+
+
+def extend_lease(task, setup):
+    run = task.run
+    run.accepted = run.accepted or task.now
+    run.lease_end = min(task.now + setup.lease_seconds, run.accepted + DAY)
 
 
 def _take_look(task, commit, look):

@@ -1,0 +1,83 @@
+"""The guards that the simulation must miss when they are gone, each as a patch of the source."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Guard:
+    path: str
+    old: str
+    new: str
+
+    @property
+    def module(self):
+        return f"wakeful.{self.path}"
+
+    def removed_from(self, source):
+        if (found := source.count(self.old)) != 1:
+            raise ValueError(f"{self.module} holds {self.old!r} {found} times, not once. Update removals.py.")
+        return source.replace(self.old, self.new)
+
+
+GUARDS = {
+    "generation-check": Guard(
+        "domain.settle",
+        "(task.run.number, task.run.claim) == (number, generation)",
+        "task.run.number == number",
+    ),
+    "version-check": Guard("service.tasks", "encode(task), loaded.version,", "encode(task), None,"),
+    "write-tokens": Guard(
+        "aws.items", "return any(attributes.get(name)", "return False and any(attributes.get(name)"
+    ),
+    "eight-write-tokens": Guard("aws.items", "for n in range(8)]", "for n in range(1)]"),
+    "approved-run": Guard("domain.retries", "if run.approved:", "if False:"),
+    "paused-lease": Guard(
+        "domain.task",
+        "return self.run.due_at\n",
+        "return self.run.due_at if self.status != 'paused' else None\n",
+    ),
+    "last-commit-time": Guard(
+        "service.facts", "max(ports.clock.now(), task.updated_at)", "ports.clock.now()"
+    ),
+    "latest-try": Guard(
+        "domain.settle", "if run.tries != sent.tries or not run.in_call:", "if not run.in_call:"
+    ),
+    "same-claim": Guard(
+        "domain.claims", "task.generation + 1 if run.claim is None else run.claim", "task.generation + 1"
+    ),
+    "lease-fences": Guard("domain.retries", "run, error = run.evolve(claim=None),", "run, error = run,"),
+    "rekey-fences": Guard("domain.commands", "run = task.run.evolve(claim=None)", "run = task.run"),
+    "pause-ends-retries": Guard(
+        "domain.retries", "if task.status is Status.PAUSED and not run.despite_pause:", "if False:"
+    ),
+    "pause-records-slots": Guard(
+        "domain.slots", "if task.next_slot is not None and task.next_slot <= now:", "if False:"
+    ),
+    "outage-records-slots": Guard("domain.advance", "if due.before_latest is not None:", "if False:"),
+    "may-have-acted": Guard("domain.endings", "if task.current.may_have_acted:", "if False:"),
+    "edit-asks-afresh": Guard("domain.commands", "if rests_on_approval(task):", "if False:"),
+    "edit-while-running": Guard("domain.commands", "run.evolve(edited=True)", "run"),
+    "bare-yes": Guard("domain.approval", 'request.kind == "approval" and not task.text_edited', "True"),
+    "who-may-direct": Guard(
+        "domain.access", 'if not own and act is Act.DIRECT and person.tier == "member":', "if False:"
+    ),
+    "seat-ceiling": Guard("service.tasks", "Add(key, 1, ceilings.get(key))", "Add(key, 1)"),
+    "freed-seat-rings": Guard("service.pointers", "for line in joined | freed", "for line in joined"),
+    "early-ring-forwarded": Guard(
+        "aws.rings", "if early and not woken.acted", "if False and not woken.acted"
+    ),
+    "orphan-rule-retired": Guard("aws.rings", "timers.retire(ring.rule)", "pass"),
+    "latest-check": Guard(
+        "domain.checking",
+        "if run is None or not run.checking or (run.number, run.checks) != (sent.number, sent.checks):",
+        "if run is None or run.phase is not Phase.QUEUED:",
+    ),
+    "event-id-once": Guard(
+        "service.event_jobs", "if item is not None and alive(item, event.at):", "if False:"
+    ),
+    "fan-out-cursor": Guard("service.fan_out", "job = job.evolve(after=pointer.key.sort)", "pass"),
+    "budget-gate": Guard("domain.budgets", "if left <= 0), None)", "if False), None)"),
+    "erasure-job": Guard(
+        "service.erasure", "wake_at=epoch(ports.clock.now()) + TAKE_OVER_SECONDS", "wake_at=None"
+    ),
+}

@@ -1,0 +1,63 @@
+import importlib
+import inspect
+import os
+import subprocess
+import sys
+from collections import Counter
+
+import pytest
+
+from tests.simulation import guards
+from tests.simulation.removals import GUARDS
+from tests.simulation.scenario import simulate
+
+QUICK_SEEDS = range(200)
+FAULTS = ["crash", "delay", "error", "lose", "outage", "repeat", "resend", "rival", "stall", "switch"]
+ENDINGS = ["cancelled", "declined", "delivered", "failed", "missed", "skipped", "stopped", "unknown"]
+MUST_COME_UP = {
+    *(f"fault: {name}" for name in (*FAULTS, "index lag")),
+    *(f"entry: {name}" for name in (*ENDINGS, "skipped over_budget", "skipped precheck")),
+    *(f"ring: {name}" for name in ("standing", "one_shot", "message", "sweep")),
+    *(f"target: {name}" for name in ("200", "202", "refused", "timeout", "pulled")),
+    *(f"outcome: {name}" for name in ("taken", "duplicate", "stale_generation")),
+    "erased a task",
+    "event given",
+    "lost a race",
+    "pushed",
+}
+
+
+def test_the_promises_hold_under_every_kind_of_fault():
+    seen = Counter()
+    for seed in QUICK_SEEDS:
+        result = simulate(seed)
+        if result.failure:
+            pytest.fail(result.report(), pytrace=False)
+        seen += result.seen
+
+    assert MUST_COME_UP - set(seen) == set()
+
+
+def test_a_seed_repeats_in_another_process():
+    command = [sys.executable, "-m", "tests.simulation", "--seed", "7"]
+    environment = os.environ | {"PYTHONHASHSEED": "1"}
+    done = subprocess.run(
+        command, cwd=guards.ROOT, env=environment, capture_output=True, text=True, check=True
+    )
+
+    assert done.stdout.splitlines() == [*simulate(7, trace=True).trace, "Seed 7 passes."]
+
+
+@pytest.mark.parametrize("guard", GUARDS.values(), ids=GUARDS)
+def test_each_guard_can_still_be_removed(guard):
+    source = inspect.getsource(importlib.import_module(guard.module))
+
+    patched = guard.removed_from(source)
+
+    assert patched != source
+    compile(patched, guard.module, "exec")
+
+
+def test_a_removed_guard_is_caught_with_its_seed(capsys):
+    assert guards.main(["version-check", "--seeds", "50"]) == 0
+    assert " breaks " in capsys.readouterr().out
