@@ -6,12 +6,12 @@ export AWS_ACCESS_KEY_ID := testing
 export AWS_SECRET_ACCESS_KEY := testing
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: demo test simulate bench soak lint install pin
+.PHONY: demo test simulate bench soak lint install browser pin
 
 demo: install
 	$(BIN)/python examples/demo.py
 
-test: lint
+test: lint browser
 	$(BIN)/pytest -q -n auto
 
 lint: install
@@ -21,6 +21,13 @@ lint: install
 	$(BIN)/lint-imports
 
 install: .venv/installed
+
+# The console's tests need a Chromium: one that is there, else the system's package, else Playwright's own.
+browser: install
+	@test -n "$$CHROMIUM" || command -v chromium || command -v chromium-browser || command -v google-chrome \
+		|| { test "$$(id -u)" = 0 && apt-get update -qq \
+			&& apt-get install -qq -y --no-install-recommends chromium fonts-liberation >/dev/null; } \
+		|| $(BIN)/playwright install chromium
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv
