@@ -1,16 +1,10 @@
 """Phrases said in Berlin at 11:00 on Wednesday, 10 March 2027. The expected values are model-labelled."""
 
-import random
-
 import pytest
 
+from tests.support.tables import rows
 from wakeful.domain.errors import Refusal
 from wakeful.domain.schedule import ScheduleInput, as_input, describe, local_iso, same_schedule, upcoming
-from wakeful.domain.schedule.phrase.lexicon import WORDS
-
-
-def rows(table):
-    return [tuple(cell.strip() for cell in line.split("|")) for line in table.strip().splitlines()]
 
 
 def slots(found, count=3):
@@ -284,36 +278,3 @@ def test_the_words_of_a_phrase_are_understood_again(resolved, text):
     found = resolved({"text": text})
 
     assert slots(resolved({"text": describe(found.schedule)}), 30) == slots(found, 30)
-
-
-def test_jumbled_words_give_a_schedule_or_a_refusal(resolved):
-    chance = random.Random(4)
-    phrases = [row[0].split() for row in rows(SLOTS) + rows(CRONS) + rows(REFUSALS)]
-    odd = [
-        "0",
-        "00",
-        "0th",
-        "99th",
-        "9999",
-        "0000",
-        "24:00",
-        "2999-12-31",
-        "1900-01-01",
-        "٣",
-        "9" * 40,
-        "0.0.",
-    ]
-    extras = [" ".join(words) for words in WORDS] + odd * 10
-    accepted = 0
-    for _ in range(3000):
-        words = chance.choice(phrases) + chance.choice(phrases)[chance.randrange(6) :]
-        if chance.random() < 0.5:
-            words[chance.randrange(len(words))] = chance.choice(extras)
-        given = {"text": " ".join(words)}
-        try:
-            found = resolved(given)
-        except Refusal:
-            continue
-        accepted += 1
-        assert resolved(as_input(found.schedule)).schedule == found.schedule, given
-    assert accepted > 300

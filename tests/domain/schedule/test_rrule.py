@@ -123,9 +123,11 @@ def test_a_year_of_missed_slots_is_counted(resolved):
     assert (missed.count, iso(missed.latest)) == (732, "2028-03-10T08:00:00Z")
 
 
-def test_importing_schedules_loads_neither_rules_nor_holidays_nor_phrases():
-    code = "import sys, wakeful.domain.schedule; print(*sys.modules)"
+def test_a_cold_function_loads_neither_dateutil_nor_holidays_nor_phrases():
+    code = "import sys, wakeful.api.app, wakeful.aws.rings, wakeful.aws.sweep; print(*sys.modules)"
 
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
 
-    assert not {"holidays", "dateutil.rrule", "wakeful.domain.schedule.phrase"} & set(loaded.split())
+    assert not {"holidays", "croniter", "dateutil.rrule", "wakeful.domain.schedule.phrase"} & set(
+        loaded.split()
+    )

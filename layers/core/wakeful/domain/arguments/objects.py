@@ -60,6 +60,8 @@ def _pieces(given: Mapping[str, object], prefix: str) -> list[Piece]:
 
 
 def _field(key: str, shapes: Mapping[str, Shape]) -> str | None:
+    if key in shapes:
+        return key
     lists = [name for name, shape in shapes.items() if shape.kind == "list"]
     return meant(key, shapes, FIELDS) or meant(f"{key}s", lists, {})
 
@@ -110,7 +112,9 @@ def _sorted_out(shapes: Mapping[str, Shape], pieces: list[Piece]) -> tuple[list[
     own: list[Piece] = []
     schedule: list[Piece] = []
     for piece in pieces:
-        role = None if plain(piece.key) != "schedule" and _field(piece.key, shapes) else role_of(piece.key)
+        role = None if piece.key in shapes and piece.key != "schedule" else role_of(piece.key)
+        if role and plain(piece.key) != "schedule" and _field(piece.key, shapes):
+            role = None
         if role == "value" and (inner := _object_in(piece.value)) is not None and len(inner) <= MAX_KEYS:
             for each in _pieces(inner, f"{piece.source}."):
                 # Inside a schedule, `count` is not the length of a preview.
@@ -124,8 +128,8 @@ def _sorted_out(shapes: Mapping[str, Shape], pieces: list[Piece]) -> tuple[list[
     # A loose `text` is a phrase, unless the time is said elsewhere and what to do is not.
     said = [piece for piece in schedule if not is_filler(piece.value) and role_of(piece.key) in _SAYS_WHEN]
     text = next((piece for piece in said if plain(piece.source) == "text"), None)
-    has_intent = any(_field(piece.key, shapes) == "intent" and not is_filler(piece.value) for piece in own)
-    if text and len(said) > 1 and not has_intent:
+    intents = (piece for piece in own if _field(piece.key, shapes) == "intent" and not is_filler(piece.value))
+    if text and len(said) > 1 and not any(intents):
         schedule.remove(text)
         own.append(text._replace(key="intent"))
     return own, schedule

@@ -22,7 +22,6 @@ from wakeful.domain.arguments.spellings import (
     SHORT_UNITS,
     SPANS,
     UNIT_MS,
-    meant,
     plain,
 )
 from wakeful.domain.errors import Refusal, invalid, shown
@@ -45,6 +44,22 @@ _ONE_SHOTS = ("once", "delay")
 _EPOCH_FROM, _EPOCH_TO = 10**9, 10**10
 # Far beyond any span, and small enough for a float to hold exactly.
 _MAX_AMOUNT = 10**15
+
+# Names with a unit: the field, unless the name is the unit alone, and the unit in milliseconds.
+_AMOUNTS: dict[str, tuple[str | None, int]] = {
+    **{unit: (None, size) for unit, size in UNIT_MS.items() if unit != "day"},
+    **{
+        start + unit: (field, size)
+        for field, starts in SPANS.items()
+        for start in starts
+        for unit, size in UNIT_MS.items()
+    },
+}
+_ROLES = {
+    **dict.fromkeys(_AMOUNTS, "amount"),
+    **{word: role for role, words in SCHEDULE_FIELDS.items() for word in words},
+    **{word: role for role in (*shapes_of(ScheduleInput), *SCHEDULE_FIELDS) for word in (role, plain(role))},
+}
 
 _SCHEDULE_PREFIX = re.compile(r"^schedule[._]?(?=(?!d)[a-z]|del)", re.I)
 _ZONE_BEFORE = re.compile(r"(?:CRON_)?TZ=(?P<zone>\S+)\s+(?P<cron>\S.*)", re.I | re.S)
@@ -70,13 +85,7 @@ class Piece(NamedTuple):
 
 def role_of(key: str) -> str | None:
     """The field or row of SCHEDULE_FIELDS that a key stands for, or `amount` if it names its unit."""
-    key = _SCHEDULE_PREFIX.sub("", key)
-    names = {*shapes_of(ScheduleInput), *SCHEDULE_FIELDS}
-    return (
-        meant(key, names, SCHEDULE_FIELDS)
-        or meant(f"{key}s", ["skipDates"], {})
-        or ("amount" if _span_and_unit(key) else None)
-    )
+    return _ROLES.get(key) or _ROLES.get(plain(_SCHEDULE_PREFIX.sub("", key)))
 
 
 def names_a_kind(value: object) -> bool:
@@ -124,8 +133,9 @@ def tidy_schedule(pieces: Iterable[Piece]) -> Json:
 def _flattened(pieces: Iterable[Piece], depth: int = 0) -> Iterator[Piece]:
     """{"interval": {"minutes": 30}} is {"kind": "interval", "minutes": 30}."""
     for key, written, source in pieces:
-        key, role = _SCHEDULE_PREFIX.sub("", key), role_of(key)
-        value = unlisted(decoded(written, source)) if role else written
+        value = written
+        if role := role_of(key):
+            key, value = _SCHEDULE_PREFIX.sub("", key), unlisted(decoded(written, source))
         if isinstance(value, dict) and value and role in ("value", *_KIND_OF_FIELD) and depth < MAX_LAYERS:
             if role != "value":
                 yield Piece("kind", _KIND_OF_FIELD[role], source)
@@ -175,7 +185,7 @@ def _with_unit(rest: list[tuple[str, Piece]], unit: object) -> Iterator[tuple[st
     used, unit = False, SHORT_UNITS.get(str(unit), unit)
     for role, piece in rest:
         key = str(unit) if role == "value" else f"{piece.key}{unit}"
-        if _span_and_unit(key):
+        if plain(key) in _AMOUNTS:
             used, role, piece = True, "amount", piece._replace(key=key)
         yield role, piece
     if not used:
@@ -260,23 +270,8 @@ def _once_or_every(written: str, seconds: object) -> Refusal:
     )
 
 
-def _span_and_unit(key: str) -> tuple[str | None, int] | None:
-    """The field, unless the key is a unit alone, and the unit in milliseconds."""
-    word = plain(key)
-    for unit, size in UNIT_MS.items():
-        if word == unit and word != "day":
-            return None, size
-        if word.endswith(unit):
-            for field, starts in SPANS.items():
-                if word.removesuffix(unit) in starts:
-                    return field, size
-    return None
-
-
 def _amount(piece: Piece, kind: object) -> tuple[str, float]:
-    found, amount = _span_and_unit(piece.key), number(piece.value)
-    assert found is not None
-    field, unit_ms = found
+    (field, unit_ms), amount = _AMOUNTS[plain(piece.key)], number(piece.value)
     if isinstance(amount, bool) or not isinstance(amount, int | float) or not 0 < amount < _MAX_AMOUNT:
         raise invalid(piece.source, f"must be a number above 0, such as 30, not {shown(piece.value)}.")
     whole, part = divmod(round(amount * unit_ms), 1000)

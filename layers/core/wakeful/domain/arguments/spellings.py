@@ -1,13 +1,12 @@
 """The other words that models use for a field or a value. All are compared in their `plain` form."""
 
-import re
 from collections.abc import Collection, Mapping
 
 from wakeful.domain.schedule.wall_clock import DAY_SECONDS
 
 
 def plain(word: str) -> str:
-    return re.sub(r"[\s_-]", "", word).lower()
+    return "".join(word.split()).replace("_", "").replace("-", "").lower()
 
 
 def _table(rows: Mapping[str, str]) -> dict[str, frozenset[str]]:
@@ -57,7 +56,7 @@ SCHEDULE_FIELDS = _table(
         "timezone": "tz zone",
         "startAt": "start startsAt startDate startTime dtstart anchorMs",
         "endAt": "end endsAt endDate endTime until",
-        "skipDates": "excludeDates exceptDates exdate exdates",
+        "skipDates": "skipDate excludeDates exceptDates exdate exdates",
         "skipHolidays": "excludeHolidays",
         "date": "",
         "time": "",
@@ -130,6 +129,8 @@ BUNDLES = frozenset(
 
 def meant(word: str, names: Collection[str], others: Mapping[str, frozenset[str]]) -> str | None:
     """The one of `names` that `word` spells, or else stands for."""
+    if word in names:
+        return word
     word = plain(word)
     found = [name for name in names if plain(name) == word] or [
         name for name in names if word in others.get(name, ())

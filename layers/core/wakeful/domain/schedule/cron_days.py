@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from datetime import date, datetime, time
 from functools import lru_cache
 
-from croniter import CroniterBadDateError, croniter
-
 from wakeful.domain.schedule.cron_syntax import LAST_DAY, Days
 
 # The rarest date, 29 February on one weekday, can be 40 years off.
@@ -39,6 +37,9 @@ def _parts(days: Days) -> tuple[str, ...]:
 # The answer is cached and not the croniter, which keeps a position and so cannot serve two threads.
 @lru_cache(maxsize=4096)
 def _next_date(part: str, after: date) -> date | None:
+    # It brings dateutil with it, which a task of another kind never needs.
+    from croniter import CroniterBadDateError, croniter
+
     start = datetime.combine(after, time())
     dates = croniter(part, start, day_or=False, max_years_between_matches=MAX_YEARS_BETWEEN_MATCHES)
     try:

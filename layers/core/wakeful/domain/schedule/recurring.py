@@ -24,6 +24,7 @@ MAX_SKIP_DATES = 366
 # How many matching dates are searched for a close pair. For a monthly job that is the calendar's
 # whole cycle of 28 years.
 MAX_DATES_COMPARED = 340
+NO_DATE_MATCHES = "has no future slot: no date matches it. Check that the day exists in that month."
 
 
 class Recurring(Value):

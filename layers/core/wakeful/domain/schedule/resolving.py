@@ -14,6 +14,7 @@ from wakeful.domain.schedule.interval import Interval
 from wakeful.domain.schedule.kinds import KINDS, Kind, Schedule
 from wakeful.domain.schedule.manual import Manual
 from wakeful.domain.schedule.once import Once
+from wakeful.domain.schedule.recurring import NO_DATE_MATCHES
 from wakeful.domain.schedule.rrule import RRule
 from wakeful.domain.schedule.slots import next_slot
 from wakeful.domain.schedule.wall_clock import EARLIEST
@@ -164,7 +165,7 @@ def _no_future_slot(schedule: Cron | Interval | RRule, field: str, reading: Read
             field,
             f"has no future slot: its COUNT ran out at {iso(last)}. Give a later start or a higher COUNT.",
         )
-    return invalid(field, "has no future slot: no date matches it. Check that the day exists in that month.")
+    return invalid(field, NO_DATE_MATCHES)
 
 
 def _path(field: str) -> str:

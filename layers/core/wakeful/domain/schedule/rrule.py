@@ -11,7 +11,14 @@ from wakeful.domain.errors import invalid
 from wakeful.domain.instants import epoch, from_epoch, iso
 from wakeful.domain.schedule.given import Limits, Reading, ScheduleInput
 from wakeful.domain.schedule.parsing import parse_start
-from wakeful.domain.schedule.recurring import MAX_DATES_COMPARED, Bounds, Recurring, read_bounds, read_end
+from wakeful.domain.schedule.recurring import (
+    MAX_DATES_COMPARED,
+    NO_DATE_MATCHES,
+    Bounds,
+    Recurring,
+    read_bounds,
+    read_end,
+)
 from wakeful.domain.schedule.rrule_days import days_from, walls_from
 from wakeful.domain.schedule.rrule_syntax import FIELD, Rule, Written, parse_rrule
 from wakeful.domain.schedule.rrule_words import rule_in_words
@@ -114,12 +121,15 @@ def read_rrule(given: ScheduleInput, reading: Reading, *, from_first_match: bool
     else:
         earliest = epoch(reading.place(start, FIELD))
         wall = wall_time(earliest, reading.zone) if start.tzinfo else start
+    probe = replace(rule, interval=1) if from_first_match else rule
+    walls = walls_from(probe.written_out(wall), wall - DAY if from_first_match else wall)
+    first = next((each for each in walls if first_pass(each, reading.zone) >= earliest), None)
+    if first is None:
+        # Refused here, because each further search for a match would take as long as this one.
+        raise invalid(FIELD, NO_DATE_MATCHES)
     if start is None or from_first_match:
         # A COUNT then counts only slots that will run.
-        probe = replace(rule, interval=1) if from_first_match else rule
-        walls = walls_from(probe.written_out(wall), wall - DAY if from_first_match else wall)
-        wall = next((each for each in walls if first_pass(each, reading.zone) >= earliest), wall)
-        earliest = first_pass(wall, reading.zone)
+        wall, earliest = first, first_pass(first, reading.zone)
     return RRule(
         kind="rrule",
         rrule=rule.text,

@@ -92,6 +92,8 @@ def is_unmarked(clock: Clock) -> bool:
 
 def in_sequence(clocks: Sequence[Clock]) -> tuple[Clock, ...]:
     """Times that stand together tell about each other: in "2 and 4pm" both are pm."""
+    if any(clock.hour > 12 for clock in clocks):
+        return tuple(replace(clock, padded=True) for clock in clocks)
     found = []
     for place, clock in enumerate(clocks):
         marked = next((each for each in clocks[place + 1 :] if each.meridiem), None)
@@ -129,12 +131,16 @@ def times_of(meaning: Meaning) -> list[int]:
             raise refused(f'it does not say when in the {parts[-1]}. Add the hour, as in "at 20:00".')
         meaning.warn(f'it names no time, so {time_of_day(DEFAULT_TIME)} is used. Add one, as in "at 9".')
         return [DEFAULT_TIME]
-    if len(parts) > 1 and len(parts) != len(clocks):
-        raise refused('each part of the day needs its hour. Write them as in "at 08:00 and 20:00".')
+    if parts and len(parts) != len(clocks) and max(len(parts), meaning.clock_clauses) > 1:
+        raise _unmatched_parts()
     if not parts:
         clocks = in_sequence(clocks)
     each_part = parts if len(parts) > 1 else [parts[0] if parts else None] * len(clocks)
-    return sorted({seconds_at(clock, part, meaning) for clock, part in zip(clocks, each_part, strict=True)})
+    times = [seconds_at(clock, part, meaning) for clock, part in zip(clocks, each_part, strict=True)]
+    # In "at 9 and 6 in the evening" the evening is not meant for both.
+    if len(parts) == 1 and times != sorted(set(times)):
+        raise _unmatched_parts()
+    return sorted(set(times))
 
 
 def on_named_day(times: list[int], meaning: Meaning) -> list[int]:
@@ -147,6 +153,10 @@ def on_named_day(times: list[int], meaning: Meaning) -> list[int]:
     if any(clock.midnight and clock.seconds >= 0 for clock in meaning.clocks):
         meaning.warn('midnight is taken as 00:00, when that day begins. For its end, write "at 23:59".')
     return times
+
+
+def _unmatched_parts() -> Refusal:
+    return refused('it is unclear which hour is in which part of the day. Write "at 08:00 and 20:00".')
 
 
 def _no_such_time() -> Refusal:

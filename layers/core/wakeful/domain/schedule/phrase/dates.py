@@ -14,6 +14,8 @@ from wakeful.domain.schedule.wall_clock import DAY, DAY_SECONDS
 
 # 29 February can be eight years off.
 MAX_YEARS_SEARCHED = 9
+# A date that is further ahead than this was here within the last month.
+JUST_PASSED_DAYS = 335
 
 YEAR = r"(?:(?:and )?N\d{4} )"
 DAY_AND_MONTH = rf"(?:[NO]\d\d? (?:of )?M\d+ |M\d+ (?:O\d\d? |N\d\d? (?![ap]m|oclock))){YEAR}?"
@@ -77,7 +79,16 @@ def read_date(symbols: str, meaning: Meaning, earliest: date | None = None) -> d
         return weekday_from(earliest or today, weekdays[0])
     day, *year = values("NO", symbols)
     month = 12 if "year" in symbols else min(values("M", symbols), default=None)
-    return next(dates_from(earliest or today, day, month, year[0] if year else None))
+    found = next(dates_from(earliest or today, day, month, year[0] if year else None))
+    if not year:
+        warn_if_just_passed(found, meaning)
+    return found
+
+
+def warn_if_just_passed(day: date, meaning: Meaning) -> None:
+    """For a date that was said without its year."""
+    if day.year > meaning.now.year and (day - meaning.now.date()).days > JUST_PASSED_DAYS:
+        meaning.warn(f"that date is not ahead this year, so {day} is used. Add the year.")
 
 
 def dates_from(earliest: date, day: int, month: int | None, year: int | None) -> Iterator[date]:

@@ -189,6 +189,7 @@ def _clocks(meaning: Meaning, match: Match) -> None:
     if "clocks" in meaning.said and meaning.said["clocks"] != _last_clause(meaning):
         raise meaning.clash(meaning.said["clocks"], meaning.clause)
     meaning.clocks += tuple(map(read_clock, re.findall(CLOCK, match[0])))
+    meaning.clock_clauses += 1
     meaning.said.pop("clocks", None)
     meaning.said["clocks"] = meaning.clause
 
@@ -210,6 +211,8 @@ def _part(meaning: Meaning, match: Match) -> None:
 def _moment(meaning: Meaning, match: Match) -> Moment:
     if instant := re.search(r"\bI(\S+)", match[0]):
         return Moment(exact=instant[1])
+    if re.match(r"(?:until|through|to) next (?:week|month)", match[0]):
+        raise refused(f'"{meaning.clause}" could mean its start or its end. Give the last date.')
     clock = match["clock"] or match["alone"]
     day = read_date(match["date"], meaning, meaning.start_day) if match["date"] else None
     return Moment(day, read_clock(clock) if clock else None)

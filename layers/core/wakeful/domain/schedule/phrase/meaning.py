@@ -85,6 +85,7 @@ class Meaning:
     months: frozenset[int] = frozenset()
     year: int | None = None
     clocks: tuple[Clock, ...] = ()
+    clock_clauses: int = 0
     parts: tuple[str, ...] = ()
     start: Moment | None = None
     end: Moment | None = None

@@ -13,7 +13,7 @@ from wakeful.domain.schedule.phrase.clocks import (
     on_named_day,
     times_of,
 )
-from wakeful.domain.schedule.phrase.dates import after, dates_from, weekday_from
+from wakeful.domain.schedule.phrase.dates import after, dates_from, warn_if_just_passed, weekday_from
 from wakeful.domain.schedule.phrase.meaning import EXAMPLES, LAST, WORKING_DAYS, Meaning, refused
 from wakeful.domain.schedule.wall_clock import DAY, DAY_SECONDS, seconds_of
 from wakeful.domain.schedule.words import WEEKDAYS
@@ -35,6 +35,8 @@ def one_shot(meaning: Meaning) -> ScheduleInput:
 
     days = _days(meaning)
     first = next(days)
+    if meaning.months and not meaning.year:
+        warn_if_just_passed(first, meaning)
     times = _times(meaning, first)
     if len(times) > 1:
         raise refused('has several times for one run. Keep one, or repeat it, as in "every day at 9 and 17".')

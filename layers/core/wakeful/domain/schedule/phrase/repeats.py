@@ -102,7 +102,7 @@ def _settle_quarters(meaning: Meaning, *, has_picks: bool) -> None:
 def _times(meaning: Meaning, period: Period) -> list[int]:
     if not (meaning.clocks or meaning.parts):
         # In "every day from tomorrow at 9" the bound's time is the only one.
-        bounds = (bound for bound in (meaning.start, meaning.end) if bound and bound.day)
+        bounds = (bound for bound in (meaning.start, meaning.end) if bound)
         meaning.clocks = tuple(bound.clock for bound in bounds if bound.clock)[:1]
     times = times_of(meaning)
     if meaning.weekdays or period.unit != "day":

@@ -123,7 +123,8 @@ def _tokens(pieces: list[re.Match[str]], german: bool) -> Iterator[Token]:
 
 def _literal(piece: re.Match[str], german: bool) -> tuple[str, ...]:
     text = piece[0]
-    if not text.isascii():
+    # "1.500" is fifteen hundred in German.
+    if not text.isascii() or re.fullmatch(r"\d+\.\d{3}", text):
         return (UNKNOWN,)
     symbols = {
         "instant": "I" + re.sub(" AT | ", "T", text.upper()),
