@@ -87,28 +87,25 @@ export function moreButton(cursor, state, reload, text = "Show more") {
   return cursor && h("p.more", h("button.button", { onclick }, text));
 }
 
-/** A table that a narrow screen scrolls sideways. A row is `[key, ...cells]`. */
+/** A row is `[key, ...cells]`. A narrow screen hides the column names, so each cell must speak for itself. */
 export const table = (label, columns, rows) =>
   h(
-    "div.scroller.card",
-    { tabindex: 0, role: "group", "aria-label": label },
+    "table.plain-table.card",
+    { "aria-label": label },
     h(
-      "table.plain-table",
+      "thead",
       h(
-        "thead",
+        "tr",
+        columns.map((name) => h("th", { scope: "col" }, name)),
+      ),
+    ),
+    h(
+      "tbody",
+      rows.map(([key, ...cells]) =>
         h(
           "tr",
-          columns.map((name) => h("th", { scope: "col" }, name)),
-        ),
-      ),
-      h(
-        "tbody",
-        rows.map(([key, ...cells]) =>
-          h(
-            "tr",
-            { "data-key": key },
-            cells.map((cell) => h("td", cell)),
-          ),
+          { "data-key": key },
+          cells.map((cell) => h("td", cell)),
         ),
       ),
     ),

@@ -29,7 +29,7 @@ export function runRow(run) {
     ),
     summary && prose(summary),
     reason && reason !== summary && h("div.muted", prose(REASONS.get(reason) ?? localInstants(reason))),
-    attemptLog.some((entry) => entry.error) &&
+    attemptLog.some(({ error }) => error && error !== reason) &&
       h("details.tries", h("summary", "Tries"), h("ol", attemptLog.map(tryRow))),
   );
 }

@@ -18,14 +18,14 @@ let shown = null;
 let refreshTimer, toastTimer;
 
 export async function show(page) {
-  const first = shown === null;
-  const mine = (shown = { page, data: null, failure: null, loads: 0, acting: false });
+  const mine = (shown = { page, data: null, failure: null, loads: 0 });
+  main.ariaBusy = null;
   main.replaceChildren(h("p.loading", "Loading…"));
   scrollTo(0, 0);
   await refresh();
   if (shown !== mine) return;
   // A keyboard or a screen reader goes on from the top of the new page.
-  (main.querySelector("[autofocus]") ?? (first ? null : main))?.focus({ preventScroll: true });
+  (main.querySelector("[data-focus]") ?? main).focus({ preventScroll: true });
 }
 
 export async function refresh() {
@@ -84,20 +84,23 @@ function endsSession(failure) {
 /** Do one thing at a time, say how it went, and show what follows from it. `change` gives the good news. */
 export async function act(change) {
   const mine = shown;
-  if (mine.acting) return;
-  mine.acting = true;
+  if (main.ariaBusy) return;
+  main.ariaBusy = "true";
+  let news,
+    tone = "good";
   try {
-    toast(await change());
+    news = await change();
   } catch (failure) {
     if (endsSession(failure)) return;
-    toast(forPeople(failure.message), "bad");
+    [news, tone] = [forPeople(failure.message), "bad"];
   } finally {
     if (shown === mine) await refresh();
-    mine.acting = false;
+    if (shown === mine) main.ariaBusy = null;
   }
+  toast(news, tone);
 }
 
-export function toast(text, tone = "good") {
+function toast(text, tone) {
   const region = document.querySelector("#toast");
   clearTimeout(toastTimer);
   region.replaceChildren(text ? h(`p.toast.${tone}`, text) : "");

@@ -1,6 +1,6 @@
 // The API's names, sums and messages, as a person would say them.
 
-import { dayAndClock, zone } from "./time.js";
+import { clock, day, zone } from "./time.js";
 
 // Of tasks and of runs: the word, the tone and the icon.
 const STATUSES = {
@@ -40,9 +40,10 @@ export function dollars(usd) {
 export const scheduleWords = (words) =>
   capital(words.endsWith(` ${zone}`) ? words.slice(0, -zone.length - 1) : words);
 
+/** Wakeful's own sentences give instants in UTC. */
 export const localInstants = (text) =>
   text.replace(/\b\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/g, (found) =>
-    Date.parse(found) ? dayAndClock(found) : found,
+    Date.parse(found) ? `${clock(found)} ${day(found)}` : found,
   );
 
 // The server words its refusals for a model. Advice about tools and JSON is of no use at a form.

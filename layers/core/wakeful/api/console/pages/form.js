@@ -112,7 +112,10 @@ function whatAndWhen(task, values) {
     placeholder: task ? "Leave empty to keep the schedule" : null,
   };
   return [
-    field("Title", input(values, "title", { required: true, maxlength: 120, autofocus: true, dir: "auto" })),
+    field(
+      "Title",
+      input(values, "title", { required: true, maxlength: 120, "data-focus": true, dir: "auto" }),
+    ),
     !task?.spec.handler &&
       field(
         "What to do",

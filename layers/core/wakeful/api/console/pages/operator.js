@@ -91,12 +91,16 @@ function targetTable(targets, queued) {
       name,
       [h("strong", name), description && h("p.muted", description)],
       [kind, h("p.muted.address", url ?? arn ?? [models?.balanced ?? []].flat().join(", "))],
-      [number(queued[name] ?? 0), maxConcurrent && h("p.muted", `${maxConcurrent} at a time`)],
+      [`${number(queued[name] ?? 0)} queued`, maxConcurrent && h("p.muted", `${maxConcurrent} at a time`)],
       badge(paused ? "paused" : "active"),
       h("button.button", { "aria-label": `${verb} ${name}`, onclick }, verb),
     ];
   };
-  return table("Targets", ["Name", "Kind", "Queued", "Status", h("span.unseen", "Action")], targets.map(row));
+  return table(
+    "Targets",
+    ["Name", "Kind", "Backlog", "Status", h("span.unseen", "Action")],
+    targets.map(row),
+  );
 }
 
 function failingTable(tasks, speakAs) {
@@ -112,10 +116,12 @@ function failingTable(tasks, speakAs) {
   }) => [
     taskId,
     [speakAs(principal, title, taskPath(taskId)), h("p.muted", `${createdBy.name} · ${target}`)],
-    [
-      badge(status),
-      consecutiveFailures > 0 && h("p.muted", `${plural(consecutiveFailures, "failure")} in a row`),
-    ],
+    status === "failed"
+      ? badge("failed")
+      : badge(
+          "expired",
+          `Last ${consecutiveFailures > 1 ? plural(consecutiveFailures, "run") : "run"} failed`,
+        ),
     last && [h("p.address", last.summary), h("p.muted", time(last.at))],
   ];
   const latestFirst = tasks.toSorted((a, b) =>

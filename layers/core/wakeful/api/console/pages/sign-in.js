@@ -14,7 +14,7 @@ export function signInPage(problem, onKey) {
     name: "key",
     type: "password",
     required: true,
-    autofocus: true,
+    "data-focus": true,
     autocomplete: "current-password",
   };
   return {

@@ -63,6 +63,7 @@ export function tasksPage() {
 }
 
 function totals({ tasks, cursor, show }) {
+  if (!tasks.length) return "What Wakeful does for you, and when";
   const spent = tasks.reduce((sum, task) => sum + task.spentUsd, 0);
   const count = `${cursor ? "The first " : ""}${plural(tasks.length, `${show} task`)}`;
   return spent ? `${count} · ${dollars(spent)} spent on them this month` : count;

@@ -132,7 +132,7 @@ function mark({ status, at, count }) {
     `span.mark.${tone}`,
     { role: "img", "aria-label": words, title: words },
     icon(name),
-    count === 1 ? h("span.clock", clock(at)) : h("span", `×${count}`),
+    count === 1 ? h("span.detail", clock(at)) : h("span", count, h("span.detail", " times")),
   );
 }
 
