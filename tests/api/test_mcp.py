@@ -16,6 +16,9 @@ from mcp_types.version import KNOWN_PROTOCOL_VERSIONS
 from tests.support.calls import TICKETS, create
 from wakeful.api.mcp_wire import HANDSHAKE, PER_REQUEST
 from wakeful.api.tools import TOOLS
+from wakeful.cli import mcp_relay
+from wakeful.cli.connection import Connection
+from wakeful.client.identity import Speaker
 
 COMMAND = [sys.executable, "-m", "wakeful", "mcp"]
 REVISION = {"auto": "2026-07-28", "legacy": "2025-11-25"}
@@ -192,6 +195,19 @@ def test_stdio_finds_a_server_that_starts_later(serve, tmp_path):
         said, _ = relay.communicate(json.dumps(request("ping")), timeout=60)
 
     assert (relay.returncode, json.loads(said)) == (0, {"jsonrpc": "2.0", "id": 1, "result": {}})
+
+
+def test_stdio_does_not_move_to_another_server_when_its_own_stops(serve, monkeypatch):
+    own, other, relay = serve(), serve(), mcp_relay.Relay()
+    found = (Connection(each.url, each.key, Speaker("ana"), each.data) for each in (own, other))
+    monkeypatch.setattr(mcp_relay, "from_environment", found.__next__)
+    relay.check()
+    own.stop()
+
+    answer = relay.answer(json.dumps(request("tools/call", name="create_task", arguments=TICKETS)).encode())
+
+    assert json.loads(answer)["result"]["isError"] is True
+    assert other.tool("list_my_tasks")["tasks"] == []
 
 
 def test_stdio_goes_on_after_a_line_that_is_no_message(wakeful_sqlite):

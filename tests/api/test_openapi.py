@@ -18,6 +18,8 @@ from wakeful.api.tools import TOOLS
 from wakeful.service.registry import COLLECTIONS
 
 JSON = "application/json"
+# What only the console reads may change with any release, so its fields are not described.
+NOT_PUBLIC = "/console/"
 
 
 def operations(document):
@@ -44,7 +46,9 @@ def test_the_document_is_valid_openapi(wakeful_sqlite):
 
 
 def test_every_route_names_its_answer():
-    assert [route.path for route in ROUTES if route.answer is None] == [TOOL_PATH]
+    unnamed = [route.path for route in ROUTES if route.answer is None]
+
+    assert [path for path in unnamed if not path.startswith(NOT_PUBLIC)] == [TOOL_PATH]
 
 
 def test_no_other_call_imports_the_shapes_of_answers():
@@ -67,9 +71,9 @@ class Checked(Caller):
         self.components = document["components"]
         self.unseen = {}
         for place, operation in operations(document).items():
-            if schema := operation["responses"].get("200", {}).get("content", {}).get(JSON, {}).get("schema"):
+            schema = operation["responses"].get("200", {}).get("content", {}).get(JSON, {}).get("schema")
+            if schema and ("$ref" in schema or place[1] == "/mcp"):
                 self.unseen[place] = schema
-        del self.unseen["POST", TOOL_PATH]
         self.schemas = dict(self.unseen)
 
     def request(self, method, path, *args, **options):
@@ -127,6 +131,8 @@ def _follow_a_task(server, receiver):
     for tool in ("pause_task", "resume_task", "run_task_now", "list_task_runs", "get_task"):
         task.call(tool)
     assert task.inbox()[0]["push"]
+    for path in ("session", "tasks", f"tasks/{task.id}", "timeline"):
+        server.request("GET", f"/console/api/{path}", headers={"Wakeful-Principal": "ana"})
     server.tool("list_my_tasks")
     server.tool("list_task_options")
     server.host("POST", "/v1/continuations/rekey", {"token": "a", "newToken": "b"})

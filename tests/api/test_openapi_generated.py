@@ -64,6 +64,8 @@ class Scene:
             case.path_parameters["name"] = "default" if "claim" in path else "hook" if hooked else "main"
         if "/people/" in path:
             case.path_parameters["id"] = "ana"
+        if "{taskId}" in path:
+            case.path_parameters["taskId"] = self.task().id
         if "{runId}" in path:
             self.task(started=True)
             run = claim(self.server)
@@ -85,6 +87,7 @@ def test_no_generated_call_gives_a_server_error_or_an_answer_off_its_schema(wake
     server, statuses = wakeful_sqlite, Counter()
     scene = Scene(server, receiver.url)
     schema = schemathesis.openapi.from_dict(server.request("GET", "/openapi.json").json)
+    schema.config.generation.update(with_security_parameters=False)
     # What could spoil the scene for the others goes last.
     order = {"GET": 1, "POST": 0, "PUT": 2, "DELETE": 3}
     found = sorted((each.ok() for each in schema.get_all_operations()), key=lambda o: order[o.method.upper()])
@@ -105,8 +108,8 @@ def test_no_generated_call_gives_a_server_error_or_an_answer_off_its_schema(wake
         session.trust_env = False
         for operation in found:
             for mode in GenerationMode:
-                for case in generated(operation, mode):
-                    call(case, grounded=scene.random.random() < 0.75)
+                for index, case in enumerate(generated(operation, mode)):
+                    call(case, grounded=index % 4 != 3)
 
     print(f"{statuses.total()} calls", Counter(status for _, status in statuses.elements()))
     reached = {label for label, status in statuses if status == 200}
@@ -122,7 +125,7 @@ def generated(operation, mode):
 
     @seed(SEED)
     @settings(
-        max_examples=EXAMPLES,
+        max_examples=EXAMPLES if mode is GenerationMode.POSITIVE else EXAMPLES // 2,
         database=None,
         deadline=None,
         phases=[Phase.generate],

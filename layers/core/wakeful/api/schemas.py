@@ -28,7 +28,7 @@ _NEEDED_BY = {
 _FIRST = ("taskId", "title", "intent", "schedule")
 # Their choices and fields are repeated in each tool. Of the others, only the type is.
 _OFTEN_USED = ("schedule", "approval")
-# For fields whose name is not enough, where the model has no description of its own.
+# For fields whose name is not enough, or whose own description is written for refusals.
 _HINTS = {
     "dedicatedRoom": "Results in a room of their own.",
     "busyPolicy": "If the conversation is in use.",
@@ -37,6 +37,8 @@ _HINTS = {
     "requestId": "Unique. Reuse only to retry.",
     "count": "How many next runs.",
     "cursor": "From the page before.",
+    "outcome": "For a question: approved, with note.",
+    "taskId": "From list_my_tasks.",
 }
 # Lengths and patterns are left to refusals: they are rarely met, and paid for on every turn.
 _KEPT = ("type", "enum", "description", "required")
@@ -101,7 +103,7 @@ def _plain(node: Json, definitions: Mapping[str, Json], name: str = "") -> Json:
 
     plain = {key: node[key] for key in _KEPT if node.get(key)}
     plain |= {key: node[key] for key in _BOUNDS if 1 < node.get(key, 0) <= _MAX_TELLING_BOUND}
-    words = [node.get("description") or _HINTS.get(name)]
+    words = [_HINTS.get(name, node.get("description"))]
     if isinstance(default := node.get("default"), int):
         words.append(f"Default {str(default).lower()}.")
     if any(words):

@@ -9,7 +9,7 @@ import urllib3
 from urllib3.exceptions import ConnectTimeoutError, HTTPError, SSLError
 
 from wakeful.api import mcp_wire as wire
-from wakeful.cli.connection import NoConnection, from_environment
+from wakeful.cli.connection import Connection, NoConnection, from_environment
 
 # API Gateway ends a request after 30 s.
 TIMEOUT = urllib3.Timeout(connect=5, read=35)
@@ -27,6 +27,7 @@ class Relay:
     def __init__(self) -> None:
         self._http = urllib3.PoolManager(retries=False, timeout=TIMEOUT)
         self._agreed: dict[str, str] = {}
+        self._reached: Connection | None = None
         # Why the last message got no answer from the server.
         self.trouble: str | None = None
 
@@ -44,12 +45,17 @@ class Relay:
             answer, self.trouble = _in_its_place(message, trouble), trouble.text
         return json.dumps(answer, separators=(",", ":")).encode() if answer else None
 
-    def _post(self, line: bytes, message: Any) -> Any:
+    def _connection(self) -> Connection:
+        """Found anew each time, because a server that starts later writes its key and address only then."""
         try:
-            # Each time, because a server that starts later writes its key and address only then.
-            connection = from_environment()
+            found = from_environment()
         except NoConnection as error:
             raise _Trouble(str(error)) from None
+        # While its own server restarts, a conversation must not put tasks on another that happens to run.
+        return self._reached if self._reached and self._reached.folder != found.folder else found
+
+    def _post(self, line: bytes, message: Any) -> Any:
+        connection = self._connection()
         url = connection.url
         named = wire.mirrored(message) if isinstance(message, dict) else {}
         headers = {
@@ -70,6 +76,7 @@ class Relay:
             raise _Trouble(
                 f"The server at {url} did not finish its answer. The call may have been done: check first."
             ) from None
+        self._reached = connection
         if response.status == 202:
             return None
         answer = _checked(_read(response.data), response.status, url)

@@ -6,11 +6,11 @@ from typing import Any
 
 from typing_extensions import is_typeddict
 
-from wakeful.api.answers import host, registered, runs, tools
+from wakeful.api.answers import console, host, registered, runs, tools
 
 SHAPES: Mapping[str, Any] = {
     name: shape
-    for module in (host, runs, tools)
+    for module in (console, host, runs, tools)
     for name, shape in vars(module).items()
     if is_typeddict(shape)
 } | registered.SHAPES

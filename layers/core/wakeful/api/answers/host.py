@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 
 from wakeful.api.answers.tools import Details, HistoryEntry, Item, LastResult, Summary
 from wakeful.domain.people import Preferences, Tier
+from wakeful.domain.task import Edit
 from wakeful.domain.values import Json
 from wakeful.service.imports import Record
 
@@ -78,8 +79,20 @@ class KeptText(TypedDict):
     text: str
 
 
+class ChangeMade(Edit):
+    task_id: str
+
+
+class NoteWritten(TypedDict):
+    runId: str
+    note: str | None
+
+
 class PersonExport(TypedDict):
+    """`changes` are those made to other people's tasks."""
+
     person: Person
+    aliasProfiles: list[Person]
     tokens: list[Credential]
     preferences: list[ChannelPreferences]
     connections: list[Json]
@@ -88,6 +101,8 @@ class PersonExport(TypedDict):
     runs: list[HistoryEntry]
     texts: list[KeptText]
     inbox: list[Item]
+    changes: list[ChangeMade]
+    notes: list[NoteWritten]
     cursor: str | None
 
 
