@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from wakeful.local.folder import private_file
+
 URL_FILE = "url"
 
 
@@ -20,7 +22,7 @@ def announced(url: str, folder: Path) -> Iterator[None]:
     note = _notes() / str(os.getpid())
     # A service may have no home folder, and a full disk must not keep the server from answering.
     with suppress(OSError):
-        (folder / URL_FILE).write_text(url + "\n")
+        private_file(folder / URL_FILE).write_text(url + "\n")
         running_servers()
         note.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         note.write_text(json.dumps([url, str(folder.resolve())]))
