@@ -30,7 +30,7 @@ FAULTS = [
     ({"title": "  "}, ["title"]),
     ({"intent": "x" * 8001}, ["intent"]),
     ({"schedule": None}, ["schedule"]),
-    ({"approval": "always"}, ["approval"]),
+    ({"approval": "sometimes"}, ["approval"]),
     ({"target": "nowhere"}, ["target"]),
     ({"target": "x" * 63 + "#"}, ["target"]),
     ({"intent": None, "handler": "ping"}, ["handler"]),
@@ -45,12 +45,12 @@ FAULTS = [
     ({"maxRuns": 2, "schedule": SOON}, ["maxRuns"]),
     ({"maxRuns": True}, ["maxRuns"]),
     ({"colour": "red"}, ["colour"]),
-    ({"max_runs": -1}, ["max_runs"]),
+    ({"max_runs": -1}, ["maxRuns"]),
     ({"title": None, "intent": None, "schedule": None}, ["title", "intent", "schedule"]),
     (
         {
             "title": "x" * 121,
-            "approval": "always",
+            "approval": "sometimes",
             "target": "no",
             "schedule": DAILY | {"cron": "61 * * * *"},
         },

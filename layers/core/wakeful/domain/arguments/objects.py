@@ -48,7 +48,7 @@ def _unwrapped(arguments: Mapping[str, object]) -> Mapping[str, object]:
 
 def _unbundled(model: type[BaseModel], arguments: Mapping[str, object]) -> Iterator[Piece]:
     for key, value in arguments.items():
-        is_bundle = plain(key) in BUNDLES and key not in shapes_of(model)
+        is_bundle = key not in shapes_of(model) and plain(key) in BUNDLES
         if is_bundle and (inner := _object_in(value)) is not None:
             yield from _pieces(inner, f"{key[:60]}.")
         else:
@@ -113,7 +113,7 @@ def _sorted_out(shapes: Mapping[str, Shape], pieces: list[Piece]) -> tuple[list[
     schedule: list[Piece] = []
     for piece in pieces:
         role = None if piece.key in shapes and piece.key != "schedule" else role_of(piece.key)
-        if role and plain(piece.key) != "schedule" and _field(piece.key, shapes):
+        if role and piece.key not in shapes and plain(piece.key) != "schedule" and _field(piece.key, shapes):
             role = None
         if role == "value" and (inner := _object_in(piece.value)) is not None and len(inner) <= MAX_KEYS:
             for each in _pieces(inner, f"{piece.source}."):

@@ -117,7 +117,8 @@ def tidy_schedule(pieces: Iterable[Piece]) -> Json:
     for role, piece in _summed(rest, kind):
         for name, value in _fields(role, piece, kind):
             # Zones are looked up in any letter case.
-            if name != "timezone" or plain(str(value)) != plain(str(schedule.fields.get(name, ""))):
+            zone = schedule.fields.get("timezone") if name == "timezone" else None
+            if zone is None or plain(str(value)) != plain(str(zone)):
                 schedule.put(name, value, piece.source)
     if (
         kind == "once"
