@@ -4,6 +4,7 @@
 #   wakeful call create_task '{"template": "morning-briefing"}'
 #
 # They run on the target named `default`, in the time zone of whoever switches them on.
+# Register that target first: without one, a task only sends its own text as a reminder.
 
 prechecks:
   page:

@@ -15,10 +15,10 @@ def given(run):
     return [each["id"] for each in run.get("connections", ())]
 
 
-def test_a_run_is_told_of_its_person_s_connections_and_never_of_their_headers(either, receiver):
-    answers = [connect(either, "wiki"), connect(either, "mail", principal="ana")]
-    connect(either, "diary", principal="bo")
-    fired(either)
+def test_a_run_is_told_of_its_person_s_connections_and_never_of_their_headers(server, receiver):
+    answers = [connect(server, "wiki"), connect(server, "mail", principal="ana")]
+    connect(server, "diary", principal="bo")
+    fired(server)
 
     assert receiver.bodies[0]["connections"] == [
         {"id": "wiki", "url": "http://127.0.0.1/wiki"},
@@ -26,8 +26,8 @@ def test_a_run_is_told_of_its_person_s_connections_and_never_of_their_headers(ei
     ]
     assert answers[0]["headers"] == {"Authorization": "(set)"}
     for path in ("connections", "connections/mail", "export", "people/ana/export"):
-        answers.append(either.host("GET", f"/v1/{path}"))
-    assert "s3cret" not in str([answers, receiver.bodies, either.tool("list_task_options")])
+        answers.append(server.host("GET", f"/v1/{path}"))
+    assert "s3cret" not in str([answers, receiver.bodies, server.tool("list_task_options")])
 
 
 def test_a_connection_can_be_sent_back_as_it_reads_and_be_given_to_another(server, receiver):

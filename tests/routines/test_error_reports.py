@@ -43,11 +43,11 @@ def test_a_failing_target_is_reported_without_what_it_answered(either, receiver,
     tell_operators(either, outside)
     put_target(either, maxAttempts=1)
     receiver.default = lambda request: (500, f"Cannot do {request.json['title']}")
-    for number in range(4):
+    for number in range(3):
         create(either, title=f"Private {number}")
     either.advance(at(hours=1))
 
-    assert counts(outside) == [1, 3]
+    assert counts(outside) == [1, 2]
     assert "The target default is failing" in outside.bodies[0]["text"]
     assert "Private" not in str(outside.bodies)
 

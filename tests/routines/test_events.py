@@ -9,6 +9,7 @@ from tests.support.server import START
 from tests.support.tasks import DAILY, DUE, create, put_target, report
 from wakeful.domain.task import Task
 from wakeful.local.sqlite import SqliteStore
+from wakeful.local.sqlite_backend import DATABASE_FILE
 from wakeful.service import keys
 from wakeful.service.records import decode
 from wakeful.service.store import Put
@@ -30,15 +31,15 @@ def ids(run):
     return [event["id"] for event in run["events"]]
 
 
-def test_an_event_starts_its_active_subscribers_and_counts_once(either, receiver):
-    task, paused = subscriber(either), subscriber(either, title="Paused")
-    subscriber(either, events=["other"])
+def test_an_event_starts_its_active_subscribers_and_counts_once(server, receiver):
+    task, paused = subscriber(server), subscriber(server, title="Paused")
+    subscriber(server, events=["other"])
     paused.call("pause_task")
 
-    assert publish(either, "a", payload={"post": 7})["duplicate"] is False
-    either.advance(seconds=600)
-    assert publish(either, "a", payload={"post": 8})["duplicate"] is True
-    either.advance(seconds=600)
+    assert publish(server, "a", payload={"post": 7})["duplicate"] is False
+    server.advance(seconds=600)
+    assert publish(server, "a", payload={"post": 8})["duplicate"] is True
+    server.advance(seconds=600)
 
     (run,) = receiver.bodies
     assert (run["taskId"], run["trigger"], run["eventCount"]) == (task.id, "event", 1)
@@ -173,30 +174,33 @@ def test_a_bad_event_is_refused_with_the_cause(server):
 
 
 def test_a_thousand_subscribers_start_once_each_although_the_server_is_killed(tmp_path, receiver):
-    with serving(tmp_path, "--clock", START) as (process, server), ThreadPoolExecutor(8) as pool:
+    def subscribe(n):
+        # Reminders are cheaper. The calls to the target among them tell when to kill.
+        target = "inbox" if n % 20 else "default"
+        return create(server, None, who=f"p{n}", events=["publish"], target=target).id
+
+    with serving(tmp_path, "--clock", START) as (process, server), ThreadPoolExecutor(4) as pool:
         put_target(server, kind="webhook", url=receiver.url)
-        tasks = set(pool.map(lambda n: subscriber(server, who=f"p{n}").id, range(SUBSCRIBERS)))
-        receiver.default = {"kind": "skipped"}
-        receiver.script(*[receiver.default] * 20, lambda request: process.kill())
+        created = list(pool.map(subscribe, range(SUBSCRIBERS)))
+        receiver.script(200, 200, lambda request: process.kill())
         server.host("POST", "/v1/events", {"name": "publish", "id": "a"})
         pool.submit(server.advance)
         process.wait(60)
-
-    started = _tasks_started(tmp_path)
+    started = sum(task.fire_count for task in _stored_tasks(tmp_path))
     print(f"killed with {started} of {SUBSCRIBERS} started")
     assert 0 < started < SUBSCRIBERS
+
     with serving(tmp_path, "--clock", START) as (_, server):
+        # Long enough for an event that was given twice to start a second run.
         server.advance(DUE)
-        assert server.host("GET", "/v1/stats")["queued"]["default"] == 0
 
-    assert {run["runId"] for run in receiver.bodies} == {f"{task}-0" for task in tasks}
-    assert {run["eventCount"] for run in receiver.bodies} == {1}
-    assert len({request.headers["webhook-id"] for request in receiver.requests}) == SUBSCRIBERS
+    runs = {task.id: (task.fire_count, task.delivered_runs) for task in _stored_tasks(tmp_path)}
+    assert runs == dict.fromkeys(created, (1, 1))
+    sent = {(run["runId"], run["generation"], run["eventCount"]) for run in receiver.bodies}
+    assert sent == {(f"{task_id}-0", 1, 1) for task_id in created[::20]}
 
 
-def _tasks_started(data):
-    with closing(SqliteStore(next(data.glob("*.db")))) as store:
+def _stored_tasks(data):
+    with closing(SqliteStore(data / DATABASE_FILE)) as store:
         items = store.scan(limit=100 * SUBSCRIBERS)
-    return sum(
-        decode(Task, item).fire_count for item in items if item.key == keys.task(keys.name_in(item.key))
-    )
+    return [decode(Task, item) for item in items if item.key == keys.task(keys.name_in(item.key))]

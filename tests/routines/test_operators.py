@@ -16,10 +16,10 @@ def listed(server, query=""):
     return sorted(found)
 
 
-def test_everyone_s_tasks_are_listed_by_person_target_and_status(either):
-    active, reminder = create(either), create(either, target="inbox", who="U1")
-    paused, cancelled = create(either, who="bö/b"), create(either, title="Gone")
-    either.host("PUT", "/v1/people/ana", {"aliases": ["U1"]})
+def test_everyone_s_tasks_are_listed_by_person_target_and_status(server):
+    active, reminder = create(server), create(server, target="inbox", who="U1")
+    paused, cancelled = create(server, who="bö/b"), create(server, title="Gone")
+    server.host("PUT", "/v1/people/ana", {"aliases": ["U1"]})
     paused.call("pause_task")
     cancelled.call("cancel_task")
 
@@ -32,8 +32,8 @@ def test_everyone_s_tasks_are_listed_by_person_target_and_status(either):
         ("principal=U1&target=default&status=active", [active]),
         ("principal=nobody", []),
     ]:
-        assert listed(either, query) == sorted(task.id for task in tasks), query
-    (row,) = either.host("GET", "/v1/tasks?target=inbox")["tasks"]
+        assert listed(server, query) == sorted(task.id for task in tasks), query
+    (row,) = server.host("GET", "/v1/tasks?target=inbox")["tasks"]
     assert (row["principal"], row["target"], row["nextRunAt"]) == ("ana", "inbox", DUE)
 
 
@@ -42,15 +42,15 @@ def test_a_bad_query_is_refused(server):
         refused(server.request("GET", f"/v1/tasks?{query}"), "invalid", word)
 
 
-def test_stats_count_the_runs_queued_for_each_target(server, receiver):
-    put_target(server, "worker", kind="pull")
+def test_stats_count_the_runs_queued_for_each_target(either, receiver):
+    put_target(either, "worker", kind="pull")
     receiver.default = 503
     for number, target in enumerate(["worker", "worker", "worker", "default", "inbox"]):
-        create(server, title=f"Task {number}", target=target)
-    server.advance(DUE)
-    claim(server, "worker")
+        create(either, title=f"Task {number}", target=target)
+    either.advance(DUE)
+    claim(either, "worker")
 
-    stats = server.host("GET", "/v1/stats")
+    stats = either.host("GET", "/v1/stats")
     assert stats["queued"] == {"inbox": 0, "default": 1, "worker": 2}
     assert (stats["dueNow"], stats["oldestDue"], stats["capped"]) == (0, None, False)
 

@@ -16,13 +16,13 @@ def register(server, outside, **fields):
     return server.host("PUT", "/v1/prechecks/mail", {"kind": "webhook", "url": outside.url, **fields})
 
 
-def test_a_precheck_decides_and_its_note_and_finding_are_passed_on(either, receiver, outside):
-    secret = register(either, outside)["secret"]
+def test_a_precheck_decides_and_its_note_and_finding_are_passed_on(server, receiver, outside):
+    secret = register(server, outside)["secret"]
     outside.script(
         {"wake": False}, {"wake": False, "note": "No mail today."}, {"wake": True, "finding": {"unread": 2}}
     )
-    task = create(either, HOURLY, precheck=MAIL)
-    either.advance(at(hours=2))
+    task = create(server, HOURLY, precheck=MAIL)
+    server.advance(at(hours=2))
 
     assert [(run["status"], run["reason"]) for run in task.runs()] == [
         ("skipped", "precheck: nothing to do"),
