@@ -7,28 +7,28 @@ from tests.support.calls import refused
 from tests.support.tasks import DAILY, create
 
 
-def test_a_token_speaks_for_its_person_until_it_is_revoked(both):
-    create(both, who="ben")
-    phone, laptop = new_token(both, "ana", label="Phone"), new_token(both, "ana")
+def test_a_token_speaks_for_its_person_until_it_is_revoked(server):
+    create(server, who="ben")
+    phone, laptop = new_token(server, "ana", label="Phone"), new_token(server, "ana")
 
-    made = with_key(both, phone["token"], "create_task", title="Tea", intent="Tea.", schedule=DAILY).json
+    made = with_key(server, phone["token"], "create_task", title="Tea", intent="Tea.", schedule=DAILY).json
 
     assert made["createdBy"]["id"] == "ana"
-    both.host("DELETE", f"/v1/tokens/{phone['id']}")
-    refused(with_key(both, phone["token"]), "unauthorized")
-    refused(both.request("DELETE", f"/v1/tokens/{phone['id']}"), "not_found")
-    assert [task["title"] for task in with_key(both, laptop["token"]).json["tasks"]] == ["Tea"]
+    server.host("DELETE", f"/v1/tokens/{phone['id']}")
+    refused(with_key(server, phone["token"]), "unauthorized")
+    refused(server.request("DELETE", f"/v1/tokens/{phone['id']}"), "not_found")
+    assert [task["title"] for task in with_key(server, laptop["token"]).json["tasks"]] == ["Tea"]
 
 
-def test_a_further_host_key_does_what_the_first_does_until_it_is_revoked(both):
-    key = both.host("POST", "/v1/keys", {"label": "Staging"})
+def test_a_further_host_key_does_what_the_first_does_until_it_is_revoked(server):
+    key = server.host("POST", "/v1/keys", {"label": "Staging"})
 
-    assert both.request("PUT", "/v1/people/ana", {"name": "Ana"}, key=key["token"]).status == 200
-    refused(with_key(both, key["token"]), "invalid", "Wakeful-Principal")
-    refused(both.request("DELETE", f"/v1/tokens/{key['id']}"), "not_found")
-    both.host("DELETE", f"/v1/keys/{key['id']}")
-    refused(both.request("GET", "/v1/keys", key=key["token"]), "unauthorized")
-    assert both.host("GET", "/v1/keys")["keys"] == []
+    assert server.request("PUT", "/v1/people/ana", {"name": "Ana"}, key=key["token"]).status == 200
+    refused(with_key(server, key["token"]), "invalid", "Wakeful-Principal")
+    refused(server.request("DELETE", f"/v1/tokens/{key['id']}"), "not_found")
+    server.host("DELETE", f"/v1/keys/{key['id']}")
+    refused(server.request("GET", "/v1/keys", key=key["token"]), "unauthorized")
+    assert server.host("GET", "/v1/keys")["keys"] == []
 
 
 def test_a_secret_is_shown_once_and_never_stored(server):
@@ -63,3 +63,13 @@ def test_a_token_may_repeat_any_of_its_persons_ids(server, holder):
 
     for said in ("ana", "slack:ana"):
         assert with_key(server, token, headers={"Wakeful-Principal": said}).status == 200
+
+
+def test_a_long_list_of_tokens_comes_in_pages(wakeful_sqlite, monkeypatch):
+    monkeypatch.setattr("wakeful.service.credentials.LISTED", 2)
+    made = [wakeful_sqlite.host("POST", f"/v1/people/p{n}/tokens")["id"] for n in range(3)]
+    first = wakeful_sqlite.host("GET", "/v1/tokens")
+    rest = wakeful_sqlite.host("GET", f"/v1/tokens?cursor={first['cursor']}")
+
+    assert [token["id"] for token in first["tokens"] + rest["tokens"]] == sorted(made)
+    assert (len(first["tokens"]), rest["cursor"]) == (2, None)

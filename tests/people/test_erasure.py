@@ -21,7 +21,7 @@ from tests.support.aws import rule_names
 from tests.support.calls import refused
 from tests.support.tasks import DUE, HOURLY, at, claim, create, fired, put_target, report, try_report
 from wakeful.service import erasure, keys
-from wakeful.service.store import Unavailable
+from wakeful.service.store import Put, Unavailable
 
 # Her ids, and all that she writes, hold this word.
 ZORA, ALIAS = "zora", "slack:zora"
@@ -64,7 +64,10 @@ def a_full_life(server, receiver):
 
     hers(server, "shared", HOURLY, headers=shared(), requestId="zora-1", continuationToken="zora-thread")
     hers(server, "private", NEXT_WEEK, headers=private("zora-dm"), connectors=["zora-mail"])
-    hers(server, "cancelled").call("cancel_task", reason="Zora is done")
+    cancelled = hers(server, "cancelled", headers=shared())
+    server.tool("run_task_now", "olga", shared(), taskId=cancelled.id, requestId="olgas")
+    cancelled.call("cancel_task", reason="Zora is done")
+    server.ports.store.commit([Put(keys.agent_journal(cancelled.id), "Zora's tools")])
     hers(server, "on events", events=["mail"], approval="before-action")
     for title in ("asking", "running", "in line"):
         hers(server, title, target="worker").call("run_task_now", requestId=f"zora-{title}")
@@ -122,7 +125,7 @@ def test_the_export_has_all_that_is_kept_of_her_and_no_secret(server, receiver):
     sizes = {name: len(export[name]) for name in ("tokens", "preferences", "connections", "tasks")}
     assert sizes == {"tokens": 2, "preferences": 3, "connections": 1, "tasks": 8}
     assert sorted(run["status"] for run in export["runs"]) == sorted(
-        ["delivered", "delivered", "waiting", "waiting", "running", "queued"]
+        ["cancelled", "delivered", "delivered", "waiting", "waiting", "running", "queued"]
     )
     assert sum(each["usd"] for each in export["spend"]) == 0.5
     assert len(export["inbox"]) == len(server.tool("read_inbox", ZORA, unreadOnly=False)["items"]) == 4

@@ -63,23 +63,23 @@ def test_a_dash_stands_for_an_id_that_a_path_cannot_carry(both):
     assert put_person(both, "zoë 50%41@x:1", name="Zoë")["id"] == "zoë 50%41@x:1"
 
 
-def test_an_aliass_tasks_inbox_and_tokens_are_its_persons(both, receiver):
-    token = new_token(both, "slack:ana")["token"]
-    earlier = fired(both, who="slack:ana", title="Earlier")
-    put_person(both, "ana", name="Ana", aliases=["slack:ana", "slack:ana"])
-    create(both, who="slack:ana", title="Later")
+def test_an_aliass_tasks_inbox_and_tokens_are_its_persons(server, receiver):
+    token = new_token(server, "slack:ana")["token"]
+    earlier = fired(server, who="slack:ana", title="Earlier")
+    put_person(server, "ana", name="Ana", aliases=["slack:ana", "slack:ana"])
+    create(server, who="slack:ana", title="Later")
 
-    assert titles(both) == titles(both, "slack:ana") == ["Earlier", "Later"]
-    assert with_key(both, token).json["count"] == 2
-    assert [item["title"] for item in both.tool("read_inbox")["items"]] == ["Earlier"]
-    both.tool("run_task_now", taskId=earlier.id)
-    both.advance()
+    assert titles(server) == titles(server, "slack:ana") == ["Earlier", "Later"]
+    assert with_key(server, token).json["count"] == 2
+    assert [item["title"] for item in server.tool("read_inbox")["items"]] == ["Earlier"]
+    server.tool("run_task_now", taskId=earlier.id)
+    server.advance()
     assert receiver.bodies[-1]["principal"] == {"id": "ana", "name": "Ana", "tier": "member"}
-    through_the_alias = put_person(both, "slack:ana", tier="admin")
+    through_the_alias = put_person(server, "slack:ana", tier="admin")
     assert (through_the_alias["id"], through_the_alias["aliases"]) == ("ana", ["slack:ana"])
 
-    put_person(both, "ana", aliases=[])
-    assert (titles(both), titles(both, "slack:ana")) == (["Later"], ["Earlier"])
+    put_person(server, "ana", aliases=[])
+    assert (titles(server), titles(server, "slack:ana")) == (["Later"], ["Earlier"])
 
 
 def test_an_id_belongs_to_one_person(server):

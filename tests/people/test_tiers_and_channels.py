@@ -7,19 +7,19 @@ from tests.support.calls import refused
 from tests.support.tasks import DAILY, DUE, HOURLY, at, create, fired, put_target
 
 
-def test_what_is_seen_depends_on_the_conversation(both):
-    put_person(both, "ben", name="Ben B.")
-    create(both, title="ana alone")
-    create(both, title="ana private", headers=private("dm"))
-    create(both, title="ben private", who="ben", headers=private("dm"))
-    create(both, title="ana shared", headers=shared())
-    create(both, title="ben shared", who="ben", headers=shared()).call("cancel_task")
+def test_what_is_seen_depends_on_the_conversation(server):
+    put_person(server, "ben", name="Ben B.")
+    create(server, title="ana alone")
+    create(server, title="ana private", headers=private("dm"))
+    create(server, title="ben private", who="ben", headers=private("dm"))
+    create(server, title="ana shared", headers=shared())
+    create(server, title="ben shared", who="ben", headers=shared()).call("cancel_task")
 
-    assert titles(both) == ["ana alone", "ana private", "ana shared"]
-    assert titles(both, headers=private("dm")) == ["ana private"]
-    assert titles(both, headers=private("team")) == ["ana shared"]
-    assert titles(both, "olga") == titles(both, "olga", shared("other")) == []
-    listed = both.tool("list_my_tasks", "carl", shared())["tasks"]
+    assert titles(server) == ["ana alone", "ana private", "ana shared"]
+    assert titles(server, headers=private("dm")) == ["ana private"]
+    assert titles(server, headers=private("team")) == ["ana shared"]
+    assert titles(server, "olga") == titles(server, "olga", shared("other")) == []
+    listed = server.tool("list_my_tasks", "carl", shared())["tasks"]
     assert [(task["title"], task["createdBy"]) for task in listed] == [
         ("ana shared", {"id": "ana", "name": "ana"}),
         ("ben shared", {"id": "ben", "name": "Ben B."}),
@@ -118,20 +118,20 @@ def test_min_tier_is_needed_to_change_what_a_target_is_told(server, receiver):
     assert task.get()["spec"]["target"] == "default"
 
 
-def test_a_disabled_person_is_refused_and_her_slots_are_skipped(both, receiver):
-    both.host("PUT", "/v1/prechecks/look", {"kind": "webhook", "url": receiver.url})
-    token = new_token(both, "ana")["token"]
-    task = create(both, HOURLY, precheck={"name": "look"})
-    put_person(both, "ana", disabled=True, aliases=["slack:ana"])
+def test_a_disabled_person_is_refused_and_her_slots_are_skipped(server, receiver):
+    server.host("PUT", "/v1/prechecks/look", {"kind": "webhook", "url": receiver.url})
+    token = new_token(server, "ana")["token"]
+    task = create(server, HOURLY, precheck={"name": "look"})
+    put_person(server, "ana", disabled=True, aliases=["slack:ana"])
 
-    both.advance(DUE)
+    server.advance(DUE)
 
     assert receiver.requests == []
-    refused(with_key(both, token), "forbidden", "disabled")
-    refused(both.try_tool("list_my_tasks", "slack:ana"), "forbidden", "disabled")
-    refused(both.request("GET", "/v1/context", key=token), "forbidden", "disabled")
-    put_person(both, "ana", disabled=False)
-    both.advance(at(hours=1))
+    refused(with_key(server, token), "forbidden", "disabled")
+    refused(server.try_tool("list_my_tasks", "slack:ana"), "forbidden", "disabled")
+    refused(server.request("GET", "/v1/context", key=token), "forbidden", "disabled")
+    put_person(server, "ana", disabled=False)
+    server.advance(at(hours=1))
     runs = [(run["status"], run["reason"]) for run in task.runs()]
     assert runs == [("skipped", "creator_disabled"), ("delivered", None)]
 

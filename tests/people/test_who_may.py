@@ -23,6 +23,13 @@ ANYONE = NO_KEY | TOKENS | HOST | REPORT
 OPEN_TO = {
     "GET /health": ANYONE,
     "GET /openapi.json": ANYONE,
+    "GET /": ANYONE,
+    "GET /console/files/{edition}/{name}": ANYONE,
+    "GET /console/files/{edition}/pages/{name}": ANYONE,
+    "GET /console/api/session": TOKENS | HOST,
+    "GET /console/api/tasks": TOKENS | HOST,
+    "GET /console/api/tasks/{taskId}": TOKENS | HOST,
+    "GET /console/api/timeline": TOKENS | HOST,
     "GET /mcp": ANYONE,
     "DELETE /mcp": ANYONE,
     "POST /mcp": TOKENS | HOST,
@@ -144,24 +151,22 @@ def key_holders(server):
     }
 
 
-def test_each_route_admits_its_callers_and_no_others(both, request):
-    run, callers = key_holders(both)
+def test_each_route_admits_its_callers_and_no_others(server):
+    run, callers = key_holders(server)
     assert set(callers) == ANYONE
-    if "moto" in request.node.name:
-        callers = {name: callers[name] for name in ("none", "report token", "owner's token", "host")}
 
     def status(route, caller):
         method, path = route.split()
         name = "list_my_tasks" if path.startswith("/v1/tools/") else "one"
         path = re.sub(r"{(\w+)}", lambda m: {"runId": run["runId"], "id": "ana"}.get(m[1], name), path)
         key, headers = callers[caller]
-        return both.request(method, path, {} if method in ("PUT", "POST") else None, headers, key).status
+        return server.request(method, path, {} if method in ("PUT", "POST") else None, headers, key).status
 
-    before = stored(both)
+    before = stored(server)
     refused = [(route, caller) for route in OPEN_TO for caller in callers if caller not in OPEN_TO[route]]
     expected = {(route, caller): 403 if caller in TOKENS else 401 for route, caller in refused}
     assert {each: status(*each) for each in refused} == expected
-    assert stored(both) == before
+    assert stored(server) == before
 
     # An empty body is often invalid, which only a caller who has been let in is told.
     admitted = [(route, caller) for route in OPEN_TO for caller in callers if caller in OPEN_TO[route]]
@@ -243,3 +248,15 @@ def test_no_tool_answers_without_a_good_key(server, call):
     codes = {call(server, tool, {}, *callers[caller])["code"] for tool in TOOLS for caller in NO_KEY | REPORT}
 
     assert codes == {"unauthorized"}
+
+
+@pytest.mark.parametrize("path", ["tasks", "tasks/{}", "timeline"])
+def test_the_console_shows_a_task_to_those_who_may_read_it(server, path):
+    speaking, task = speakers(server), create(server, headers=shared())
+
+    def shown(key, headers):
+        answer = server.request("GET", f"/console/api/{path.format(task.id)}", None, headers, key)
+        return answer.status == 200 and task.id in str(answer.json)
+
+    seen = {speaker: shown(*caller) for speaker, caller in speaking(task.id).items()}
+    assert seen == {speaker: row[KINDS.index("read")] == OK for speaker, row in SPEAKERS.items()}

@@ -67,16 +67,19 @@ def run_task_now(ports: Ports, caller: Caller, task_id: str, request_id: str | N
         require(caller, Act.DIRECT, loaded.task)
         request = Earlier(keyed, ports.store.get([keyed]).get(keyed), ports.clock.now()) if keyed else None
         if request and (receipt := request.same_call(fingerprint)):
-            return {"taskId": task_id, "runId": receipt.run_id, "existing": True}
+            return {"taskId": task_id, "runId": f"{task_id}{receipt.run_id}", "existing": True}
         change = commands.run_now(loaded.task, loaded.facts, caller.person.id)
-        receipt = Receipt(fingerprint=fingerprint, task_id=task_id, run_id=change.task.run_id)
+        # Without the task's id: that holds its title, and this receipt can outlive its creator's erasure.
+        receipt = Receipt(
+            fingerprint=fingerprint, task_id="", run_id=change.task.run_id.removeprefix(task_id)
+        )
         commit(
             ports,
             loaded,
             change,
             [_one_more(ports, caller, loaded.facts), *([request.write(receipt)] if request else [])],
         )
-        return {"taskId": task_id, "runId": receipt.run_id}
+        return {"taskId": task_id, "runId": change.task.run_id}
 
     return until_committed(attempt)
 

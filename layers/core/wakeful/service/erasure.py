@@ -108,6 +108,7 @@ def _delete_task(ports: Ports, pointer: Key) -> None:
     writes: list[Write] = [
         Delete(pointer),
         Delete(keys.listed(task_id)),
+        Delete(keys.agent_journal(task_id)),
         *derived_writes(ports, task, None, {}),
         # The mark leads to the task's history once the task itself is gone.
         Put(Key(pointer.partition, keys.ERASING + task_id), ""),
