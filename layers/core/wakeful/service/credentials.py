@@ -10,12 +10,14 @@ from pydantic import AwareDatetime, Field
 from wakeful.domain.errors import Refusal, shown
 from wakeful.domain.values import Json, Value
 from wakeful.service import keys
+from wakeful.service.paging import page, position_in
 from wakeful.service.ports import Ports
 from wakeful.service.records import decode_or_skip, encode, walk
 from wakeful.service.store import ABSENT, Delete, Key, Put, Write
 
 Collection = Literal["tokens", "keys"]
 
+LISTED = 1_000
 _PREFIXES: dict[Collection, str] = {"tokens": "wft", "keys": "wfk"}
 _ID = re.compile(r"[0-9a-f]{16}")
 _SECRET = re.compile(rf"(wft|wfk)_({_ID.pattern})_[0-9a-f]{{64}}")
@@ -77,9 +79,13 @@ def revoke(ports: Ports, collection: Collection, credential_id: str) -> None:
     ports.store.commit([Delete(key), *holder])
 
 
-def list_all(ports: Ports, collection: Collection) -> list[Json]:
-    items = walk(ports.store, keys.credential(collection, "").partition)
-    return [stored.public() for item in items if (stored := decode_or_skip(Credential, item))]
+def list_all(ports: Ports, collection: Collection, cursor: str | None = None) -> Json:
+    items = walk(
+        ports.store, keys.credential(collection, "").partition, after=position_in(cursor, collection)
+    )
+    rows = ((item.key.sort, decode_or_skip(Credential, item)) for item in items)
+    found, next_cursor = page(((place, each and each.public()) for place, each in rows), LISTED, collection)
+    return {collection: list(found.values()), "cursor": next_cursor}
 
 
 def tokens_of(ports: Ports, principals: tuple[str, ...]) -> list[Json]:

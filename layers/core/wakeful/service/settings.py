@@ -1,7 +1,5 @@
 """Reading and changing the deployment's settings."""
 
-from collections.abc import Container
-
 from wakeful.domain.claims import DEPLOYMENT
 from wakeful.domain.errors import invalid, shown
 from wakeful.domain.notifiers import Notifier
@@ -30,8 +28,8 @@ def read_settings(ports: Ports) -> Settings:
     return settings_in(ports.cache.get(ports.store, [keys.SETTINGS]).get(keys.SETTINGS))
 
 
-def checked_settings(ports: Ports, patch: Json, coming: Container[str] = ()) -> tuple[Item | None, Settings]:
-    """The stored item, and what `patch` would make of it. `coming`: notifiers about to be registered."""
+def checked_settings(ports: Ports, patch: Json) -> tuple[Item | None, Settings]:
+    """The stored item, and what `patch` would make of it."""
     item = ports.store.get([keys.SETTINGS]).get(keys.SETTINGS)
     old = settings_in(item)
     new = parse(Settings, patched_within(old.as_sparse_json(), patch, "permissions", "defaultBudget"))
@@ -39,7 +37,6 @@ def checked_settings(ports: Ports, patch: Json, coming: Container[str] = ()) -> 
     if (
         name
         and name != old.ops_notifier
-        and name not in coming
         and not ports.store.get([keys.registered(Notifier.collection, name)])
     ):
         raise invalid("opsNotifier", f"there is no notifier {shown(name)}. Register it first.")

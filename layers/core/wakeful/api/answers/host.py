@@ -44,12 +44,17 @@ class Issued(Credential):
     token: str
 
 
-class Tokens(TypedDict):
+class TokensOfPerson(TypedDict):
     tokens: list[Credential]
+
+
+class Tokens(TokensOfPerson):
+    cursor: str | None
 
 
 class Keys(TypedDict):
     keys: list[Credential]
+    cursor: str | None
 
 
 class Revoked(TypedDict):

@@ -58,7 +58,7 @@ def _new_key(call: Call) -> Json:
 
 def _list_and_revoke(collection: credentials.Collection) -> tuple[Route, Route]:
     def list_all(call: Call) -> Json:
-        return {collection: credentials.list_all(call.ports, collection)}
+        return credentials.list_all(call.ports, collection, call.query(Paged).cursor)
 
     def revoke(call: Call) -> Json:
         credentials.revoke(call.ports, collection, call.path["id"])
@@ -71,6 +71,7 @@ def _list_and_revoke(collection: credentials.Collection) -> tuple[Route, Route]:
             Auth.HOST,
             f"List the {collection}, without their secrets.",
             list_all,
+            query=Paged,
             answer=collection.title(),
         ),
         Route(
@@ -122,7 +123,9 @@ ROUTES = (
         body=NewCredential,
         answer="Issued",
     ),
-    Route("GET", f"{_PERSON}/tokens", Auth.HOST, "List a person's tokens.", _tokens_of, answer="Tokens"),
+    Route(
+        "GET", f"{_PERSON}/tokens", Auth.HOST, "List a person's tokens.", _tokens_of, answer="TokensOfPerson"
+    ),
     Route(
         "POST",
         "/v1/keys",
