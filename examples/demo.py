@@ -1,10 +1,14 @@
 """`make demo`: three tasks fire through the Lambda handlers on moto, while three days pass in seconds."""
 
+import argparse
 import json
+import os
+import shlex
+import sys
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -64,14 +68,17 @@ def local(instant: str) -> str:
     return datetime.fromisoformat(instant).astimezone(ZoneInfo(ZONE)).strftime("%a %d %b %H:%M %Z")
 
 
-def show(wakeful: Running, agent: str) -> None:
+def show(wakeful: Running, agent: str) -> str:
+    """Gives a token of Ana's."""
+
     def call(method: str, path: str, body: object) -> Any:
         headers = {
             "Authorization": f"Bearer {wakeful.key}",
             "Wakeful-Principal": "ana",
             "Wakeful-Timezone": ZONE,
         }
-        answer = urllib3.request(method, wakeful.url + path, json=body, headers=headers).json()
+        # Moving the clock answers only when all that was due is done, which takes a slow machine a while.
+        answer = urllib3.request(method, wakeful.url + path, json=body, headers=headers, timeout=180).json()
         if not answer["ok"]:
             raise SystemExit(f"{method} {path} failed: {answer['error']}")
         return answer
@@ -96,14 +103,40 @@ def show(wakeful: Running, agent: str) -> None:
     for task in tool("list_my_tasks", status=["active", "completed"])["tasks"]:
         next_run = f", next on {local(task['nextRunAt'])}" if task["nextRunAt"] else ""
         print(f"  {task['title']:<8} {task['status']}{next_run}")
+    return str(call("POST", "/v1/people/ana/tokens", {})["token"])
+
+
+def wait_for_ctrl_c() -> None:
+    threading.Event().wait()
+
+
+def keep_serving(link: str) -> None:
+    with suppress(KeyboardInterrupt):
+        print(f"\nAna's console, with the clock standing still. Ctrl-C ends the demo.\n  {link}", flush=True)
+        wait_for_ctrl_c()
+
+
+def say_how_to_open_the_console() -> None:
+    print("\nTo see these tasks in the web console, run:")
+    print(f"  {shlex.join([os.path.relpath(sys.executable), sys.argv[0]])} --console")
+    print("For tasks of your own, `wakeful serve` prints a link that opens the console and signs you in.")
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--console", action="store_true", help="keep running, and print a link to the console"
+    )
+    arguments = parser.parse_args()
     print("Building template.yaml on moto, an AWS emulator. No AWS account is used.")
     with tempfile.TemporaryDirectory() as data, agent_url() as agent:
         wakeful = start(Options(backend="moto", data=Path(data), port=0, clock=START))
         try:
-            show(wakeful, agent)
+            token = show(wakeful, agent)
+            if arguments.console:
+                keep_serving(f"{wakeful.url}/#token={token}")
+            else:
+                say_how_to_open_the_console()
         finally:
             wakeful.stop()
 

@@ -6,6 +6,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import Error, expect
 
+from tests.console.visitor import Visitor
 from tests.support.tasks import DUE, HOURLY, INTENT, at, claim, create, fired, put_target, report
 
 MARKUP = '<img src=x onerror="alert(1)"><b>bold</b>'
@@ -226,6 +227,13 @@ def test_an_operator_sees_backlog_and_failures_and_speaks_as_a_person(wakeful_sq
     host.sees("Waiting in line")
 
     host.press("Sign out")
+    host.field("Your token, or the host key").fill(server.key)
+    host.field("Stay signed in on this device").check()
+    host.press("Sign in")
+    host.is_on("Tasks")
+    other_tab = Visitor(host.page.context.new_page(), server)
+    other_tab.page.goto(server.url)
+    other_tab.press("Sign out")
     host.is_on("Sign in to Wakeful")
     assert host.page.evaluate("localStorage.length + sessionStorage.length") == 0
 

@@ -10,7 +10,7 @@ import { taskPage } from "./pages/task.js";
 import { tasksPage } from "./pages/tasks.js";
 import { weekPage } from "./pages/week.js";
 import { notFound, screen, show } from "./screen.js";
-import { isHost, restore, session, signIn, signOut, speakAs } from "./session.js";
+import { isHost, onSignOutElsewhere, restore, session, signIn, signOut, speakAs } from "./session.js";
 import { forPeople } from "./words.js";
 
 const ROUTES = [
@@ -75,6 +75,7 @@ function askForKey(problem) {
 
 function onSignOut() {
   history.replaceState(null, "", "#/");
+  signOut({ everywhere: true });
   askForKey();
 }
 
@@ -87,5 +88,6 @@ function onSpeakAs(speaker, address = ["week", "inbox"].includes(place) ? locati
 screen.addEventListener("drawn", (event) => drawHeader({ place, title: event.detail, onSpeakAs, onSignOut }));
 screen.addEventListener("unauthorized", () => askForKey(REFUSED));
 addEventListener("hashchange", open);
+onSignOutElsewhere(onSignOut);
 restore();
 open();

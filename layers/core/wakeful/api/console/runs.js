@@ -9,7 +9,7 @@ const TRIGGERS = { manual: "started by hand", event: "started by an event" };
 const REASONS = new Map([
   ["over_budget", "The month's budget was spent."],
   ["waiting for the person's answer", "It starts when you have answered."],
-  ["declined by the person", "You declined it."],
+  ["declined by the person", "The request was declined."],
 ]);
 
 export function runRow(run) {

@@ -36,9 +36,14 @@ export function signIn(key, { stay = false, speaker } = {}) {
   save();
 }
 
-export function signOut() {
-  if (session.stay) withStorage(() => localStorage.removeItem(NAME));
+/** A link that does not work must not end a stay that another key began. */
+export function signOut({ everywhere = session.stay } = {}) {
+  if (everywhere) withStorage(() => localStorage.removeItem(NAME));
   signIn(null);
+}
+
+export function onSignOutElsewhere(follow) {
+  addEventListener("storage", ({ key, newValue }) => key === NAME && !newValue && session.stay && follow());
 }
 
 export function speakAs(speaker) {

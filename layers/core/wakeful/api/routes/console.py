@@ -60,10 +60,26 @@ ROUTES = (
     Route("GET", "/", Auth.NONE, "The console.", lambda call: console.page(), answer="text/html"),
     Route("GET", f"{_FILES}/{{name}}", Auth.NONE, "A file of the console.", _file, answer="*/*"),
     Route("GET", f"{_FILES}/pages/{{name}}", Auth.NONE, "A page of the console.", _page_file, answer="*/*"),
-    Route("GET", f"{_API}/session", Auth.KEY, "For the console: whose token this is, if anyone's.", _session),
     Route(
-        "GET", f"{_API}/tasks", Auth.PERSON, "For the console: tasks at a glance.", _tasks, query=TasksQuery
+        "GET", f"{_API}/session", Auth.KEY, "Console: whose key this is.", _session, answer="ConsoleSession"
     ),
-    Route("GET", f"{_API}/tasks/{{taskId}}", Auth.PERSON, "For the console: a task, with its spend.", _task),
-    Route("GET", f"{_API}/timeline", Auth.PERSON, "For the console: a week.", _timeline, query=TimelineQuery),
+    Route(
+        "GET",
+        f"{_API}/tasks",
+        Auth.PERSON,
+        "Console: tasks at a glance.",
+        _tasks,
+        query=TasksQuery,
+        answer="ConsoleTasks",
+    ),
+    Route("GET", f"{_API}/tasks/{{taskId}}", Auth.PERSON, "Console: one task.", _task, answer="ConsoleTask"),
+    Route(
+        "GET",
+        f"{_API}/timeline",
+        Auth.PERSON,
+        "Console: a week.",
+        _timeline,
+        query=TimelineQuery,
+        answer="ConsoleTimeline",
+    ),
 )
