@@ -70,8 +70,8 @@ def stored(server):
     return server.host("GET", "/v1/export")["records"]
 
 
-def test_every_kind_is_applied(wakeful, apply, cli):
-    cli.at(wakeful)
+def test_every_kind_is_applied(wakeful_sqlite, apply):
+    wakeful = wakeful_sqlite
     assert "whsec_" not in apply(CLEAN, "--dry-run").out
     assert stored(wakeful) == []
     ended = apply(CLEAN)

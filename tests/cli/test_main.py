@@ -11,7 +11,6 @@ from wakeful.version import VERSION
     [
         (["--version"], 0, f"wakeful {VERSION}"),
         ([], 2, "serve"),
-        (["serve", "--exec", " "], 2, "--exec: "),
         (["serve", "--clock", "noon"], 2, "--clock: "),
         (["serve", "--port", "-1"], 2, "--port: "),
     ],

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.support.receiver import Answer
 from tests.support.tasks import DUE, HOURLY, ONCE, Followed, claim, create, report
 from wakeful.cli import export_file
 from wakeful.client import verify
@@ -161,7 +162,7 @@ def test_the_json_form_is_imported_too(moving, cli, wakeful_sqlite):
         ('"type":"task"', "type:task", "line 5: is not one JSON record"),
         ('"owner":"ana"', '"owner":"an\udce4"', "line 5: is not UTF-8"),
         ('"format":1', '"format":99', "Upgrade Wakeful"),
-        ('"type":"export"', '"type":"other"', "line 1: is not how an export begins"),
+        ('"type":"export"', '"type":"other"', "line 1: an export begins with"),
         ('["a2"]', '["system"]', "line 3: aliases: "),
     ],
 )
@@ -170,6 +171,25 @@ def test_a_bad_file_changes_nothing_and_its_line_is_named(moving, old, new, said
     ended = load(text.replace(old, new))
     assert (ended.code, records(empty)) == (2, [])
     assert said in ended.err
+
+
+def test_an_agents_key_is_left_out_and_asked_for(cli, wakeful_sqlite, serve, tmp_path):
+    agent = {"kind": "agent", "models": {"balanced": "openai:m"}, "apiKey": "s3cret"}
+    wakeful_sqlite.host("PUT", "/v1/targets/agent", agent)
+    cli.text("export", tmp_path / "f")
+    assert "s3cret" not in (tmp_path / "f").read_text()
+    answer = cli.at(serve()).json("import", tmp_path / "f")
+    assert (answer["imported"], answer["setAgain"][0]["fields"]) == ({"target": 1}, ["apiKey"])
+
+
+def test_an_import_that_breaks_off_still_shows_the_secrets_it_made(cli, receiver, tmp_path, monkeypatch):
+    monkeypatch.setattr(export_file, "BATCH_RECORDS", 1)
+    (tmp_path / "f").write_text(json.dumps({"format": 1, "records": [{}, {}]}))
+    made = {"imported": {"target": 1}, "kept": {}, "secrets": [{"secret": "whsec_x"}], "setAgain": []}
+    checked = Answer(body={"ok": True, "checked": 1})
+    receiver.script(checked, checked, Answer(body={"ok": True, **made}), 502)
+    ended = cli.at(receiver, "key")("import", tmp_path / "f", "--json")
+    assert (ended.code, json.loads(ended.out)["secrets"]) == (5, made["secrets"])
 
 
 def test_an_export_says_what_it_could_not_read(cli, wakeful_sqlite):

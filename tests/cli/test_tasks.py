@@ -1,3 +1,4 @@
+import io
 import json
 import sys
 
@@ -69,6 +70,7 @@ def test_an_edited_request_is_approved_only_by_its_id(cli, wakeful_sqlite):
         (["call", "get_tasks"], 3, "Did you mean"),
         (["cancel", "Te"], 3, "ls --all"),
         (["cancel", "Tea"], 2, "several tasks"),
+        (["serve", "--exec", " "], 2, "--exec: "),
         (["work", "default"], 2, "after --"),
         (["work", "default", "--", "no-such-program"], 2, "no-such-program"),
         (["apply", "/no/such/file"], 2, "Cannot read"),
@@ -80,6 +82,13 @@ def test_a_failure_names_its_cause(cli, words, code, said):
         cli.text("remind", when, "Tea")
     ended = cli("--json", *words)
     assert (ended.code, said in ended.err, said in json.loads(ended.out)["error"]) == (code, True, True)
+
+
+def test_an_intent_from_stdin(cli, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("Grüße\n".encode("utf-8-sig"))))
+    assert cli.json("remind", "in 1 hour", "-")["title"] == "Grüße"
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("Grüße".encode("latin-1"))))
+    assert "not UTF-8" in cli("remind", "in 1 hour", "-").err
 
 
 def test_a_wrong_key_and_a_stopped_server(cli, wakeful_sqlite, receiver):

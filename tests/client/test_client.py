@@ -33,7 +33,8 @@ def as_typed(shape, answer):
     return answer
 
 
-def test_a_task_from_preview_to_cancel(wakeful):
+def test_a_task_from_preview_to_cancel(wakeful_sqlite):
+    wakeful = wakeful_sqlite
     client = Client(wakeful.url + "/", wakeful.key)
     client.targets.put("default", kind="pull", lease_seconds=60)
     ana = client.as_person("ána/1", channel="räum 🙂", timezone="Europe/Berlin", continuation="t1")
@@ -108,6 +109,13 @@ def test_lists_are_read_page_by_page(client, wakeful_sqlite):
     wakeful_sqlite.advance(seconds=180)
     assert [item["title"] for item in ana.iter_inbox(limit=1)] == ["c", "b", "a"]
     assert len(list(client.iter_tasks(principal="ana", status=["completed", "failed"]))) == 3
+
+
+def test_tokens_are_listed_past_an_empty_page(receiver):
+    pages = (([1], "a"), ([], "b"), ([2], None))
+    receiver.script(*(Answer(body={"ok": True, "tokens": found, "cursor": at}) for found, at in pages))
+    assert Client(receiver.url, "key").list_tokens() == [1, 2]
+    assert receiver.requests[-1].path == "/v1/tokens?cursor=b"
 
 
 def test_host_operations(client, receiver):

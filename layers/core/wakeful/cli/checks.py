@@ -17,7 +17,8 @@ DESCRIPTION = "Made by `wakeful doctor`, which deletes it again."
 SKEW_SECONDS = 60
 # Past this, the sweeper has had its turn too.
 OVERDUE_SECONDS = 240
-LATE_SECONDS = 60
+# Scheduler may ring a minute late. The sweeper steps in after two.
+LATE_SECONDS = 100
 NAMED = 5
 
 

@@ -63,7 +63,8 @@ def add_command(
         try:
             return act(session) or 0
         except (Unauthorized, Unreachable) as error:
-            raise type(error)(f"{error} {advice(error, connection)}") from error
+            message = f"{error} {advice(error, connection)}"
+            raise type(error)(message, error.answer | {"error": message, "problems": [message]}) from error
         finally:
             session.client.close()
 

@@ -12,6 +12,7 @@ from wakeful.client.transport import encoded
 # Within a request's 256 KB, and on AWS within its 30 s.
 BATCH_BYTES = 200_000
 BATCH_RECORDS = 100
+FIRST_LINE = '{"type":"export","format":1}'
 
 
 class Batch(NamedTuple):
@@ -56,7 +57,7 @@ def _records(source: str, file: IO[bytes]) -> Iterator[tuple[int, int, Json]]:
         if kind == "export" or records is not None:
             stored_format = plain.get("format")
         if not isinstance(stored_format, int):
-            raise Invalid(f"{source}, line {line}: is not how an export begins. `wakeful export` writes one.")
+            raise Invalid(f"{source}, line {line}: an export begins with {FIRST_LINE}, and this does not.")
         if records is not None:
             if not isinstance(records, list) or not all(isinstance(each, dict) for each in records):
                 raise Invalid(f"{source}, line {line}: records must be a list of objects.")
@@ -88,7 +89,9 @@ def _object(place: str, text: str) -> Json:
     except UnicodeError:
         raise Invalid(f"{place}: is not UTF-8. Save the file as UTF-8.") from None
     except (ValueError, RecursionError) as error:
-        raise Invalid(f"{place}: is not one JSON record ({getattr(error, 'msg', error)}).") from None
+        raise Invalid(
+            f"{place}: is not one JSON record on a line of its own ({getattr(error, 'msg', error)})."
+        ) from None
     if not isinstance(value, dict):
         raise Invalid(f"{place}: must be a JSON object.")
     return value

@@ -15,7 +15,7 @@ from wakeful.cli import export_file
 from wakeful.cli.apply import opened, say_secrets
 from wakeful.cli.command import FAILED, Commands, Session, add_command
 from wakeful.cli.terminal import Progress, one_line, say, table, warn
-from wakeful.client import Invalid, TooLarge
+from wakeful.client import Invalid, TooLarge, WakefulError
 from wakeful.client.shapes import Json
 
 
@@ -102,9 +102,12 @@ def _write(session: Session, file: IO[bytes], total: int) -> None:
                 progress.show(
                     f"Imported {(result['imported'] + result['kept']).total():,} of {total:,} records"
                 )
-    except BaseException:
+    except BaseException as error:
         # The secrets made so far are never shown again.
-        session.answer({"ok": False, **result}, lambda: _say_imported(result))
+        if session.json and isinstance(error, WakefulError):
+            error.answer |= result
+        else:
+            session.answer({"ok": False, **result}, lambda: _say_imported(result))
         warn("The import stopped part-way. Run it again: what is already there stays.")
         raise
     session.answer({"ok": True, **result}, lambda: _say_imported(result))

@@ -13,17 +13,30 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 STOPPING = "Stopping once the work in flight has ended. Ctrl-C again stops now."
 
 
+def _stop_catching() -> None:
+    for each in STOP_SIGNALS:
+        signal.signal(each, signal.SIG_DFL)
+
+
 class Signals:
     def __init__(self) -> None:
         # A handler may put into this queue, but may take no lock.
         self._news: SimpleQueue[int | Exception | None] = SimpleQueue()
+        self._has_worker = False
         for each in STOP_SIGNALS:
-            signal.signal(each, lambda number, frame: self._news.put(number))
+            signal.signal(each, self._catch)
+
+    def _catch(self, number: int, frame: object) -> None:
+        # With no commands to kill first, the second signal may end the process at once.
+        if not self._has_worker:
+            _stop_catching()
+        self._news.put(number)
 
     def wait(self, worker: Worker | None) -> None:
         """Until a signal has come and the worker has ended, or the worker ends by itself."""
         try:
             if worker is not None:
+                self._has_worker = True
                 thread = threading.Thread(target=self._work, args=(worker,), daemon=True)
                 thread.start()
             if self._signalled():
@@ -35,8 +48,7 @@ class Signals:
                         thread.join(GRACE_SECONDS + 1)
                         raise KeyboardInterrupt
         finally:
-            for each in STOP_SIGNALS:
-                signal.signal(each, signal.SIG_DFL)
+            _stop_catching()
 
     def _work(self, worker: Worker) -> None:
         try:

@@ -86,14 +86,17 @@ def task_id(session: Session) -> str:
 
 
 def _text(argument: str) -> str:
-    return sys.stdin.read().removeprefix("\ufeff") if argument == "-" else argument
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig") if argument == "-" else argument
+    except UnicodeDecodeError:
+        raise Invalid("stdin: is not UTF-8 text.") from None
 
 
 def _create(session: Session) -> None:
     given = session.arguments
     intent = _text(given.what)
     task = {
-        "title": given.title or terminal.shortened(one_line(intent), TITLE_LENGTH),
+        "title": given.title or terminal.shortened(one_line(intent)[: 2 * TITLE_LENGTH], TITLE_LENGTH),
         "intent": intent,
         "schedule": given.when,
         "timezone": given.timezone,

@@ -87,6 +87,10 @@ class Client:
         # In the header, because a path cannot carry every id.
         return self._call(method, f"/v1/people/-{rest}", body, headers=Speaker(principal).headers(), **how)
 
+    def _all(self, name: str, **wanted: object) -> Iterator[Json]:
+        for page in pages(lambda cursor: self._call("GET", f"/v1/{name}" + _query(**wanted, cursor=cursor))):
+            yield from page[name]
+
     def health(self) -> Json:
         return self._call("GET", "/health")
 
@@ -118,8 +122,7 @@ class Client:
         return self._about(principal, "POST", "/tokens", {"label": label}, repeatable=False)
 
     def list_tokens(self, principal: str | None = None) -> list[Json]:
-        found = self._about(principal, "GET", "/tokens") if principal else self._call("GET", "/v1/tokens")
-        return list(found["tokens"])
+        return list(self._about(principal, "GET", "/tokens")["tokens"] if principal else self._all("tokens"))
 
     def revoke_token(self, token_id: str) -> None:
         self._call("DELETE", f"/v1/tokens/{quote(token_id, safe='')}", repeatable=False)
@@ -128,7 +131,7 @@ class Client:
         return self._call("POST", "/v1/keys", {"label": label}, repeatable=False)
 
     def list_keys(self) -> list[Json]:
-        return list(self._call("GET", "/v1/keys")["keys"])
+        return list(self._all("keys"))
 
     def revoke_key(self, key_id: str) -> None:
         self._call("DELETE", f"/v1/keys/{quote(key_id, safe='')}", repeatable=False)
@@ -171,9 +174,7 @@ class Client:
         self, *, principal: str | None = None, target: str | None = None, status: Sequence[Status] = ()
     ) -> Iterator[Json]:
         """Everyone's tasks."""
-        wanted = {"principal": principal, "target": target, "status": ",".join(status)}
-        for page in pages(lambda cursor: self._call("GET", "/v1/tasks" + _query(**wanted, cursor=cursor))):
-            yield from page["tasks"]
+        return self._all("tasks", principal=principal, target=target, status=",".join(status))
 
     def apply(self, manifest: Mapping[str, Any], *, dry_run: bool = False) -> Json:
         body = {**manifest, "dryRun": True} if dry_run else dict(manifest)
