@@ -69,6 +69,7 @@ class Thinker:
         self._names = list(dict.fromkeys(target.models.for_tier(tier)))
         self._tariffs = {name: Tariff(target, name) for name in self._names}
         self._opened: dict[str, Model] = {}
+        self._last_input_tokens = 0
 
     @property
     def _left_micros(self) -> int:
@@ -93,7 +94,9 @@ class Thinker:
     async def _first_answer(
         self, messages: list[ModelMessage], tools: Sequence[ToolDefinition]
     ) -> ModelResponse:
-        input_tokens, failures = _estimate(messages, tools), dict[str, _Failure]()
+        # A conversation only grows, so the provider's last count corrects an estimate that is too low.
+        input_tokens = max(_estimate(messages, tools), self._last_input_tokens)
+        failures: dict[str, _Failure] = {}
         for name in tuple(self._names):
             affordable = self._tariffs[name].affordable_output(self._left_micros, input_tokens)
             if affordable < LEAST_OUTPUT_TOKENS:
@@ -126,7 +129,7 @@ class Thinker:
             return await model_request(
                 self._opened[name],
                 messages,
-                model_settings={"max_tokens": most_tokens, "timeout": self._target.call_seconds},
+                model_settings={"max_tokens": most_tokens},
                 model_request_parameters=ModelRequestParameters(function_tools=list(tools)),
                 instrument=False,
             )
@@ -136,6 +139,7 @@ class Thinker:
         if not usage.input_tokens and not usage.output_tokens:
             # Some servers count nothing, which does not make them free.
             usage = RequestUsage(input_tokens=input_tokens, output_tokens=_estimate([response], ()))
+        self._last_input_tokens = usage.input_tokens
         self._journal.spent(
             self._tariffs[name].micros(usage),
             Usage(model=name[:200], input_tokens=usage.input_tokens, output_tokens=usage.output_tokens),
