@@ -15,18 +15,6 @@ def try_create(server, title, who="ana", headers=None):
     return server.try_tool("create_task", who, headers, title=title, intent="Go.", schedule=MANUAL)
 
 
-def racing(call):
-    """Each call is repeated on 503, as a host would: on a busy machine, calls that queue at moto time out."""
-
-    def patiently(number):
-        for _ in range(5):
-            if (answered := call(number)).status != 503:
-                break
-        return answered
-
-    return at_once(CALLS, patiently)
-
-
 def codes(answers):
     return Counter(answer.json.get("code", "ok") for answer in answers)
 
@@ -36,7 +24,7 @@ def test_a_persons_quota_holds_across_her_aliases_when_calls_race(both):
     earlier = [create(both, MANUAL, who="slack:ana", title=title) for title in "AB"]
     put_person(both, "ana", aliases=["slack:ana"])
 
-    answers = racing(lambda n: try_create(both, f"T{n}", ANAS[n % 2]))
+    answers = at_once(CALLS, lambda n: try_create(both, f"T{n}", ANAS[n % 2]))
 
     assert codes(answers) == {"ok": 3, "limit": 29}
     assert len(titles(both)) == 5
@@ -49,7 +37,7 @@ def test_a_persons_quota_holds_across_her_aliases_when_calls_race(both):
 def test_a_channels_quota_holds_when_people_race(both):
     put_settings(both, maxTasksPerChannel=5)
 
-    answers = racing(lambda n: try_create(both, f"T{n}", f"person{n}", shared()))
+    answers = at_once(CALLS, lambda n: try_create(both, f"T{n}", f"person{n}", shared()))
 
     assert codes(answers) == {"ok": 5, "limit": 27}
     assert len(titles(both, headers=shared())) == 5
@@ -65,9 +53,7 @@ def test_manual_runs_an_hour_hold_across_aliases_when_calls_race(both):
     put_person(both, "ana", aliases=["slack:ana"])
     tasks = [create(both, MANUAL, title=f"T{n}", target="inbox") for n in range(8)]
 
-    answers = racing(
-        lambda n: both.try_tool("run_task_now", ANAS[n // 16], taskId=tasks[n % 8].id, requestId=f"r{n}")
-    )
+    answers = at_once(CALLS, lambda n: both.try_tool("run_task_now", ANAS[n // 16], taskId=tasks[n % 8].id))
 
     assert codes(answers)["ok"] == 3
     assert codes(answers).keys() - {"conflict"} == {"ok", "rate_limited"}
