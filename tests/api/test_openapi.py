@@ -18,8 +18,6 @@ from wakeful.api.tools import TOOLS
 from wakeful.service.registry import COLLECTIONS
 
 JSON = "application/json"
-# What only the console reads may change with any release, so its fields are not described.
-NOT_PUBLIC = "/console/"
 
 
 def operations(document):
@@ -46,9 +44,7 @@ def test_the_document_is_valid_openapi(wakeful_sqlite):
 
 
 def test_every_route_names_its_answer():
-    unnamed = [route.path for route in ROUTES if route.answer is None]
-
-    assert [path for path in unnamed if not path.startswith(NOT_PUBLIC)] == [TOOL_PATH]
+    assert [route.path for route in ROUTES if route.answer is None] == [TOOL_PATH]
 
 
 def test_no_other_call_imports_the_shapes_of_answers():
