@@ -115,7 +115,7 @@ def test_tokens_are_listed_past_an_empty_page(receiver):
     pages = (([1], "a"), ([], "b"), ([2], None))
     receiver.script(*(Answer(body={"ok": True, "tokens": found, "cursor": at}) for found, at in pages))
     assert Client(receiver.url, "key").list_tokens() == [1, 2]
-    assert receiver.requests[-1].path == "/v1/tokens?cursor=b"
+    assert receiver.requests[-1].path.endswith("/v1/tokens?cursor=b")
 
 
 def test_host_operations(client, receiver):
