@@ -1,39 +1,51 @@
-"""boto3 clients, each made on first use: loading a service's model is much of a cold start."""
+"""AWS clients, each made on first use: loading a service's model is much of a cold start.
 
+They come from botocore. boto3 would add only imports that nothing here needs.
+"""
+
+import os
 import threading
 from functools import cache
 from typing import Any
 
-import boto3
 from botocore.config import Config
+from botocore.loaders import create_loader
+from botocore.session import Session
 
 # botocore's own 60 seconds would outlast the gateway's 30. Three sends of this length fit.
-_PROMPT = Config(
-    connect_timeout=2,
-    read_timeout=6,
-    retries={"mode": "standard", "total_max_attempts": 3},
-    tcp_keepalive=True,
-    # One for each thread of the moto backend.
-    max_pool_connections=64,
-)
+READ_TIMEOUT_SECONDS = 6
+# Set for moto, where a call waits for all those ahead of it, and sending it again only lengthens the line.
+READ_TIMEOUT_VARIABLE = "WAKEFUL_AWS_READ_TIMEOUT_SECONDS"
 
 # Clients are thread-safe, but the session that makes them is not.
 _lock = threading.RLock()
+# It holds the services' models, which a `reset` need not read again.
+_loader = create_loader()
 
 
 @cache
-def _session() -> Any:
-    return boto3.Session()
+def session() -> Any:
+    made = Session()
+    made.register_component("data_loader", _loader)
+    return made
 
 
 def create(service: str, config: Config, region: str | None = None) -> Any:
+    prompt = Config(
+        connect_timeout=2,
+        read_timeout=float(os.environ.get(READ_TIMEOUT_VARIABLE, READ_TIMEOUT_SECONDS)),
+        retries={"mode": "standard", "total_max_attempts": 3},
+        tcp_keepalive=True,
+        # One for each thread of the moto backend.
+        max_pool_connections=100,
+    )
     with _lock:
-        return _session().client(service, region_name=region, config=_PROMPT.merge(config))
+        return session().create_client(service, region_name=region, config=prompt.merge(config))
 
 
 @cache
 def _shared(service: str) -> Any:
-    return create(service, _PROMPT)
+    return create(service, Config())
 
 
 def shared(service: str) -> Any:
@@ -44,4 +56,4 @@ def shared(service: str) -> Any:
 def reset() -> None:
     with _lock:
         _shared.cache_clear()
-        _session.cache_clear()
+        session.cache_clear()

@@ -16,7 +16,7 @@ _TURNED_AWAY = range(400, 500)
 
 
 class LambdaSender:
-    """boto3 is imported on first use, because a laptop that has no such target should not wait for it."""
+    """botocore is imported on first use, because a laptop that has no such target should not wait for it."""
 
     def __init__(self) -> None:
         self._clients: dict[tuple[str | None, float], LambdaClient] = {}

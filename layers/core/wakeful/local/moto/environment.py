@@ -4,9 +4,12 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
+from wakeful.aws.clients import READ_TIMEOUT_VARIABLE
 from wakeful.local.moto.emulator import HOST, REGION
 
 CREDENTIAL = "testing"
+# moto is served one call at a time, and on a busy machine the line can be this long.
+READ_TIMEOUT_SECONDS = 300
 
 
 def sandbox(endpoint: str) -> dict[str, str | None]:
@@ -22,6 +25,7 @@ def sandbox(endpoint: str) -> dict[str, str | None]:
         "AWS_ENDPOINT_URL": endpoint,
         "AWS_REGION": REGION,
         "AWS_DEFAULT_REGION": REGION,
+        READ_TIMEOUT_VARIABLE: str(READ_TIMEOUT_SECONDS),
         "no_proxy": no_proxy,
     }
 

@@ -12,6 +12,7 @@ from moto.sqs import models as sqs
 from moto.sqs.exceptions import InvalidParameterValue
 
 from wakeful.domain.values import Json
+from wakeful.local.moto.expressions import cheap_expressions
 from wakeful.service.ports import Clock
 
 _transact = DynamoDBBackend.transact_write_items
@@ -28,6 +29,7 @@ def patched(clock: Clock) -> Iterator[None]:
         patch.object(sqs.SQSBackend, "receive_message", _receive_at_once),
         patch.object(sqs.SQSBackend, "_validate_message", _refuse_negative_delay),
         patch.object(DynamoDBBackend, "transact_write_items", _transact_with_undo),
+        cheap_expressions(),
     ):
         yield
 
