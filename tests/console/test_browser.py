@@ -1,4 +1,7 @@
-"""The console in Chromium. It is 07:00 on Monday 1 March in Berlin, and the first slots are at 08:00."""
+"""The console in Chromium. It is 07:00 on Monday 1 March in Berlin, and the first slots are at 08:00.
+
+A browser cannot tell the backends apart, so these run on SQLite. The files and routes are tested on both.
+"""
 
 from types import SimpleNamespace
 
@@ -12,7 +15,8 @@ from tests.support.tasks import DUE, HOURLY, INTENT, at, claim, create, fired, p
 MARKUP = '<img src=x onerror="alert(1)"><b>bold</b>'
 
 
-def test_a_person_signs_in_creates_a_task_approves_its_run_and_reads_the_result(wakeful, receiver, visit):
+def test_a_person_signs_in_creates_a_task_approves_its_run_and_reads_the_result(serve, receiver, visit):
+    wakeful = serve()
     put_target(wakeful, kind="webhook", url=receiver.url)
     receiver.script({"kind": "delivered", "summary": "3 tickets are open.", "costUsd": 0.25})
     ana = visit(wakeful).sign_in()
