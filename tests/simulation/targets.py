@@ -66,7 +66,7 @@ class Targets:
         if how == "202" or (how in ("timeout", "200") and world.stormy and world.chance(0.3)):
             world.spawn(0, self._work, claim, descriptor["report"], outcome)
         self._take_time(
-            claim.task_id, TIMEOUT_SECONDS if how == "timeout" else world.random.choice((0, 2, 20))
+            claim.task_id, TIMEOUT_SECONDS if how == "timeout" else world.random.choice((0, 2, 25))
         )
         kind, reply = _TROUBLE.get(how) or (
             ("outcome", _json(outcome)) if outcome else ("accepted", Reply(202))
@@ -79,6 +79,10 @@ class Targets:
         if world.stormy and world.chance(0.3):
             world.spawn(world.random.randint(0, seconds), self._meddle, task_id)
         world.sleep(seconds)
+        if world.stormy and world.chance(5 * world.weather.stall):
+            # The function hangs with the answer in its hand, until the next try may be out.
+            world.note("hangs")
+            world.sleep(world.random.randint(150, 400))
 
     def _outcome(self):
         world, number = self._world, next(self._numbers)

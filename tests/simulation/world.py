@@ -63,7 +63,7 @@ class Weather:
         races = {
             "switch": pick((0.05, 0.3)),
             "rival": pick((0.05, 0.15, 0.25)),
-            "resend": pick((0, 0.2)),
+            "resend": pick((0, 0.3, 0.8)),
             "repeat": pick((0, 0.1, 0.3)),
         }
         if random.random() < 0.15:
