@@ -1,6 +1,7 @@
 """A person's export, and her erasure."""
 
 from itertools import count
+from unittest.mock import patch
 
 import pytest
 
@@ -175,6 +176,21 @@ def test_the_answer_to_a_call_in_flight_is_dropped(server, receiver):
     fired(server, who=ZORA)
 
     assert (len(receiver.requests), traces(server)) == (1, [])
+
+
+def test_an_event_for_her_that_is_not_yet_handed_out_is_erased(server):
+    event = {"name": "mail", "id": "7", "payload": "Dear Zora", "principal": ALIAS}
+    put_person(server, ZORA, aliases=[ALIAS])
+    hers(server, "on events", events=["mail"])
+
+    with patch.object(server.ports.store, "due", return_value=[]):
+        server.host("POST", "/v1/events", event)
+        erase(server, ZORA)
+        assert traces(server) == []
+
+    server.advance()
+    assert server.host("POST", "/v1/events", event)["duplicate"] is True
+    assert traces(server) == []
 
 
 @pytest.mark.parametrize(("note", "history"), [(None, ["delivered"]), ("Zora: only to Bob", ["waiting"])])

@@ -14,6 +14,7 @@ from wakeful.domain.task import Task
 from wakeful.domain.values import Json, Value
 from wakeful.service import keys
 from wakeful.service.commits import commit_and_ring, commit_config, set_timers, until_committed
+from wakeful.service.event_jobs import EVENT, end_job
 from wakeful.service.people import StoredAlias, StoredProfile
 from wakeful.service.ports import Alarm, Ports
 from wakeful.service.profiles import notifier_pointer
@@ -29,7 +30,7 @@ STEPS = 300
 TAKE_OVER_SECONDS = 60
 
 # The items of a person that lead to others. Deleted by themselves, they would strand those for good.
-_LEADS = (keys.TOKEN, keys.OPEN, keys.DONE, keys.ERASING, keys.TOUCHED)
+_LEADS = (keys.TOKEN, EVENT, keys.OPEN, keys.DONE, keys.ERASING, keys.TOUCHED)
 
 
 class Erasure(Value):
@@ -78,26 +79,30 @@ def _steps(ports: Ports, job: Erasure) -> Iterator[None]:
 
 
 def _follow_leads(ports: Ports, people: list[str], is_erased: Callable[[str], bool]) -> Iterator[None]:
-    def leads(prefix: str) -> Iterator[Key]:
-        return (item.key for person in people for item in walk(ports.store, person, prefix))
+    def leads(prefix: str) -> Iterator[Item]:
+        return (item for person in people for item in walk(ports.store, person, prefix))
 
-    # First what could still act: tokens, then open tasks.
+    # First what could still act: tokens, events, then open tasks.
     for lead in leads(keys.TOKEN):
-        ports.store.commit([Delete(keys.credential("tokens", keys.last_part(lead))), Delete(lead)])
+        ports.store.commit([Delete(keys.credential("tokens", keys.last_part(lead.key))), Delete(lead.key)])
+        yield
+    for lead in leads(EVENT):
+        end_job(ports, Key(lead.key.sort, lead.body), [lead.key])
         yield
     for prefix in (keys.OPEN, keys.DONE):
         for lead in leads(prefix):
-            until_committed(partial(_delete_task, ports, lead))
+            until_committed(partial(_delete_task, ports, lead.key))
             yield
     for lead in leads(keys.ERASING):
-        yield from _empty(ports, keys.task(keys.last_part(lead)).partition, lead)
+        yield from _empty(ports, keys.task(keys.last_part(lead.key)).partition, lead.key)
     for lead in leads(keys.TOUCHED):
-        if run := split_run_id(keys.last_part(lead)):
+        name = keys.last_part(lead.key)
+        if run := split_run_id(name):
             _take_out_note(ports, keys.entry(*run))
         else:
             with suppress(Refusal):
-                apply(ports, keys.last_part(lead), partial(task_without, is_erased=is_erased))
-        ports.store.commit([Delete(lead)])
+                apply(ports, name, partial(task_without, is_erased=is_erased))
+        ports.store.commit([Delete(lead.key)])
         yield
 
 

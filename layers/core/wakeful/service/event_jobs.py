@@ -1,30 +1,51 @@
 """Taking an event in: once for its id, and as a stored job that starts its subscribers."""
 
+from collections.abc import Iterable
+
 from wakeful.domain.events import Event, NewEvent
 from wakeful.domain.instants import epoch
 from wakeful.domain.values import Json, Value
 from wakeful.service import keys
-from wakeful.service.commits import commit_and_ring, until_committed, version_of
+from wakeful.service.commits import commit_and_ring, set_timers, until_committed, version_of
 from wakeful.service.people import read_person
-from wakeful.service.ports import Ports
+from wakeful.service.ports import Alarm, Ports
 from wakeful.service.records import alive, encode
-from wakeful.service.store import ABSENT, Put, Write
+from wakeful.service.store import ABSENT, Delete, Key, Put, Write
+
+EVENT = "event#"
 
 
 class FanOut(Value):
     """Written again with each subscriber, so the event itself is stored beside it."""
 
     place: str
-    # The digests of the ids and of the channel to which the event is narrowed.
+    # The digests of the ids, the person's own first, and of the channel to which the event is narrowed.
     people: tuple[str, ...] = ()
     channel: str | None = None
     # The last subscriber that has been given the event.
     after: str | None = None
 
 
+def leads_to(key: Key, job: FanOut) -> list[Key]:
+    """Erasure has to find an event that is for one person, so they have an item that names its job."""
+    return [Key(keys.person_by_digest(digest), key.partition) for digest in job.people[:1]]
+
+
 def job_writes(event: Event, job: FanOut, expect: int = ABSENT) -> list[Write]:
     key = keys.event(event.name, event.id)
-    return [Put(key, encode(job), expect, epoch(event.at)), Put(keys.event_text(key), encode(event))]
+    return [
+        Put(key, encode(job), expect, epoch(event.at)),
+        Put(keys.event_text(key), encode(event)),
+        *(Put(lead, key.sort) for lead in leads_to(key, job)),
+    ]
+
+
+def end_job(ports: Ports, key: Key, leads: Iterable[Key], expect: int | None = None) -> None:
+    """What stays says only that this id has been seen."""
+    now = ports.clock.now()
+    seen = Put(key, "", expect, expires_at=epoch(now + keys.HISTORY_KEPT))
+    ports.store.commit([seen, Delete(keys.event_text(key)), *map(Delete, leads)])
+    set_timers(ports, Alarm(key, now), None)
 
 
 def place_of(ports: Ports, event: Event) -> str:

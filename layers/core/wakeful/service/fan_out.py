@@ -9,11 +9,11 @@ from wakeful.domain.errors import Refusal
 from wakeful.domain.events import Event, receive
 from wakeful.domain.instants import epoch
 from wakeful.service import keys
-from wakeful.service.commits import commit_and_ring, set_timers
-from wakeful.service.event_jobs import FanOut
+from wakeful.service.commits import commit_and_ring
+from wakeful.service.event_jobs import FanOut, end_job, leads_to
 from wakeful.service.ports import Alarm, Ports
 from wakeful.service.records import Unreadable, decode, encode, walk
-from wakeful.service.store import Conflict, Delete, Item, Key, Put
+from wakeful.service.store import Conflict, Item, Key, Put
 from wakeful.service.tasks import commit, load
 from wakeful.service.woken import Woken
 
@@ -53,14 +53,10 @@ def wake_event(ports: Ports, item: Item, seconds_left: float) -> Woken:
             # Another wake is at this job, and will ring for what it leaves.
             return Woken(Alarm(item.key, None), acted=False)
 
-    now = ports.clock.now()
     if len(batch) == BATCH:
-        commit_and_ring(ports, [Put(item.key, encode(job), version, epoch(now))])
+        commit_and_ring(ports, [Put(item.key, encode(job), version, epoch(ports.clock.now()))])
     else:
-        # What stays says only that this id has been seen.
-        seen = Put(item.key, "", version, expires_at=epoch(now + keys.HISTORY_KEPT))
-        ports.store.commit([seen, Delete(text_key)])
-        set_timers(ports, Alarm(item.key, now), None)
+        end_job(ports, item.key, leads_to(item.key, job), version)
     return Woken(Alarm(item.key, None), acted=True)
 
 
