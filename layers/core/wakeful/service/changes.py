@@ -9,6 +9,7 @@ from wakeful.domain.drafts import edited
 from wakeful.domain.instants import epoch
 from wakeful.domain.people import Caller
 from wakeful.domain.quotas import HOUR_SECONDS, ManualRuns
+from wakeful.domain.run import run_id
 from wakeful.domain.spec import ACTION, DIRECTION, TaskSpec
 from wakeful.domain.task import Task
 from wakeful.domain.values import Json
@@ -17,7 +18,7 @@ from wakeful.service.commits import until_committed, version_of
 from wakeful.service.creation import drafted, expanded
 from wakeful.service.ports import Ports
 from wakeful.service.records import decode_or_skip, encode
-from wakeful.service.repeats import Earlier, Receipt, fingerprint_of, request_key
+from wakeful.service.repeats import Earlier, RunReceipt, fingerprint_of, request_key
 from wakeful.service.store import Key, Put
 from wakeful.service.tasks import apply, commit, load
 
@@ -66,13 +67,10 @@ def run_task_now(ports: Ports, caller: Caller, task_id: str, request_id: str | N
         loaded = load(ports, task_id)
         require(caller, Act.DIRECT, loaded.task)
         request = Earlier(keyed, ports.store.get([keyed]).get(keyed), ports.clock.now()) if keyed else None
-        if request and (receipt := request.same_call(fingerprint)):
-            return {"taskId": task_id, "runId": f"{task_id}{receipt.run_id}", "existing": True}
+        if request and (receipt := request.repeated(RunReceipt, fingerprint)):
+            return {"taskId": task_id, "runId": run_id(task_id, receipt.number), "existing": True}
         change = commands.run_now(loaded.task, loaded.facts, caller.person.id)
-        # Without the task's id: that holds its title, and this receipt can outlive its creator's erasure.
-        receipt = Receipt(
-            fingerprint=fingerprint, task_id="", run_id=change.task.run_id.removeprefix(task_id)
-        )
+        receipt = RunReceipt(fingerprint=fingerprint, number=change.task.current.number)
         commit(
             ports,
             loaded,
@@ -104,13 +102,13 @@ def resolve_approval(
         require(caller, Act.DIRECT, task)
         change = approval.resolve(task, facts, by=by, approved=approved, note=note, approval_id=approval_id)
         leaves_words = not approved and note is not None and by != task.owner
-        commit(ports, loaded, change, [_lead_to_note(by, task.run_id, facts)] if leaves_words else [])
+        commit(ports, loaded, change, [_lead_to_note(by, task, facts)] if leaves_words else [])
         return task.run_id
 
     return {"taskId": task_id, "runId": until_committed(attempt), "outcome": outcome}
 
 
-def _lead_to_note(principal: str, run_id: str, facts: Facts) -> Put:
+def _lead_to_note(principal: str, task: Task, facts: Facts) -> Put:
     """The note stays in another's history, where the export and erasure of its writer have to find it."""
-    key = Key(keys.person(principal), keys.TOUCHED + run_id)
+    key = Key(keys.person(principal), keys.TOUCHED + task.run_id)
     return Put(key, "", expires_at=epoch(facts.now + keys.HISTORY_KEPT))

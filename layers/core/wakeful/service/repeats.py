@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import TypeVar
 
 from wakeful.domain.errors import Refusal, invalid
 from wakeful.domain.instants import epoch
@@ -14,10 +15,23 @@ from wakeful.service.records import alive, decode_or_skip, encode
 from wakeful.service.store import Item, Key, Put
 
 
-class Receipt(Value):
+class Fingerprinted(Value):
     fingerprint: str
+
+
+class Receipt(Fingerprinted):
+    """Of `create_task`."""
+
     task_id: str
-    run_id: str | None = None
+
+
+class RunReceipt(Fingerprinted):
+    """Of `run_task_now`. It names no task: an id holds the title, and this can outlive its erasure."""
+
+    number: int
+
+
+R = TypeVar("R", bound=Fingerprinted)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,19 +44,26 @@ class Earlier:
 
     @property
     def receipt(self) -> Receipt | None:
-        return decode_or_skip(Receipt, self.item) if self.item and alive(self.item, self.now) else None
+        return self.held(Receipt)
+
+    def held(self, kind: type[R]) -> R | None:
+        return decode_or_skip(kind, self.item) if self.item and alive(self.item, self.now) else None
 
     def same_call(self, fingerprint: str) -> Receipt | None:
-        receipt = self.receipt
-        if receipt is not None and receipt.fingerprint != fingerprint:
+        return self.repeated(Receipt, fingerprint)
+
+    def repeated(self, kind: type[R], fingerprint: str) -> R | None:
+        """The fingerprint covers the tool, so an equal one is that of a receipt of this kind."""
+        earlier = self.held(Fingerprinted)
+        if earlier is not None and earlier.fingerprint != fingerprint:
             raise Refusal(
                 "key_reused",
                 "requestId (or Idempotency-Key): was used in the last 24 hours with other arguments. "
                 "Give a new one for a new request.",
             )
-        return receipt
+        return self.held(kind)
 
-    def write(self, receipt: Receipt, kept: timedelta = keys.IDEMPOTENCY_KEPT) -> Put:
+    def write(self, receipt: Fingerprinted, kept: timedelta = keys.IDEMPOTENCY_KEPT) -> Put:
         return Put(self.key, encode(receipt), version_of(self.item), expires_at=epoch(self.now + kept))
 
 
