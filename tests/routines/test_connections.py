@@ -60,6 +60,17 @@ def test_a_task_is_skipped_until_its_connectors_exist_and_gets_only_those(server
     assert given(receiver.bodies[0]) == ["mail"]
 
 
+def test_only_a_task_that_can_use_a_connection_keeps_it_from_being_deleted(server):
+    connect(server, "mail", principal="ana")
+    hers, his = create(server, who="U1", connectors=["mail"]), create(server, who="bo", connectors=["mail"])
+    server.host("PUT", "/v1/people/ana", {"aliases": ["U1"]})
+
+    kept = refused(server.request("DELETE", "/v1/connections/mail"), "conflict", hers.id)
+    assert his.id not in kept["error"]
+    hers.call("cancel_task")
+    server.host("DELETE", "/v1/connections/mail")
+
+
 def test_no_connectors_at_create_is_none_and_at_update_changes_nothing(server, receiver):
     connect(server, "wiki")
     assert "connector" in server.tool("create_task", **TICKETS, connectors=[])["warnings"][0]

@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import TypeVar
 
 from wakeful.domain.drafts import Catalog
@@ -14,9 +15,11 @@ from wakeful.domain.registered import Registered, Signing
 from wakeful.domain.routines import Connection, Skill, Template
 from wakeful.domain.schedule import resolve
 from wakeful.domain.targets import INBOX, Target
+from wakeful.domain.task import Task
 from wakeful.domain.values import Json
 from wakeful.service import keys
 from wakeful.service.commits import commit_config, poke, until_committed, version_of
+from wakeful.service.people import read_person
 from wakeful.service.ports import ChecksAddresses, Ports
 from wakeful.service.records import decode, decode_or_skip, decode_shared, encode, walk
 from wakeful.service.settings import settings_in
@@ -27,6 +30,7 @@ R = TypeVar("R", bound=Registered)
 COLLECTIONS: tuple[type[Registered], ...] = (Target, Notifier, Precheck, Template, Connection, Skill)
 # Standard Webhooks asks for 24 to 64.
 SECRET_BYTES = 32
+MAX_USERS_NAMED = 3
 _NAME = re.compile(NAME_PATTERN)
 
 
@@ -159,16 +163,24 @@ def rotate(ports: Ports, kind: type[Registered], name: str) -> Json:
 def delete(ports: Ports, kind: type[Registered], name: str) -> None:
     def attempt() -> None:
         item = _stored(ports, kind, name)
-        if users := ports.store.range(keys.users(kind.collection, name), limit=3):
+        thing, naming = decode_or_skip(kind, item), walk(ports.store, keys.users(kind.collection, name))
+        if users := list(islice((user for user in naming if _can_use(ports, user, thing)), MAX_USERS_NAMED)):
             named = ", ".join(user.body or user.key.sort for user in users)
             raise Refusal(
                 "conflict", f"name: the {kind.noun} {name} is in use by {named}. Change those first."
             )
-        commit_config(
-            ports, [Delete(item.key, item.version), *_relisted(ports, decode_or_skip(kind, item), None)]
-        )
+        commit_config(ports, [Delete(item.key, item.version), *_relisted(ports, thing, None)])
 
     until_committed(attempt)
+
+
+def _can_use(ports: Ports, user: Item, thing: Registered | None) -> bool:
+    """Anyone may name a connector, which must not keep another person's connection from being deleted."""
+    if not isinstance(thing, Connection) or thing.principal is None:
+        return True
+    key = keys.task(user.key.sort)
+    task = decode_or_skip(Task, ports.store.get([key]).get(key))
+    return task is not None and thing.is_for(read_person(ports, task.owner))
 
 
 def _new_secret(ports: Ports) -> str:
