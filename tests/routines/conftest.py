@@ -9,7 +9,7 @@ def outside():
     """A second address beside the target's: a page, a precheck or a notifier."""
     outside = Receiver()
     yield outside
-    outside.stop()
+    outside.close()
 
 
 @pytest.fixture

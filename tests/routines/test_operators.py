@@ -42,7 +42,7 @@ def test_a_bad_query_is_refused(server):
         refused(server.request("GET", f"/v1/tasks?{query}"), "invalid", word)
 
 
-def test_stats_count_the_runs_queued_for_each_target(either, receiver):
+def test_stats_count_the_runs_queued_for_each_target(either, receiver, monkeypatch):
     put_target(either, "worker", kind="pull")
     receiver.default = 503
     for number, target in enumerate(["worker", "worker", "worker", "default", "inbox"]):
@@ -54,8 +54,12 @@ def test_stats_count_the_runs_queued_for_each_target(either, receiver):
     assert stats["queued"] == {"inbox": 0, "default": 1, "worker": 2}
     assert (stats["dueNow"], stats["oldestDue"], stats["capped"]) == (0, None, False)
 
+    monkeypatch.setattr("wakeful.service.operators.MAX_COUNTED", 1)
+    stats = either.host("GET", "/v1/stats")
+    assert (stats["queued"]["worker"], stats["capped"]) == (1, True)
 
-def test_stats_show_what_is_overdue(server):
+
+def test_stats_show_what_is_overdue(server, monkeypatch):
     tasks = [create(server, title=f"Task {number}") for number in range(3)]
     server.advance()
     # Written past the timers, so that nothing picks them up.
@@ -64,3 +68,7 @@ def test_stats_show_what_is_overdue(server):
 
     stats = server.host("GET", "/v1/stats")
     assert (stats["dueNow"], stats["oldestDue"], stats["now"]) == (2, "2027-03-01T05:59:59Z", START)
+
+    monkeypatch.setattr("wakeful.service.operators.MAX_COUNTED", 1)
+    stats = server.host("GET", "/v1/stats")
+    assert (stats["dueNow"], stats["capped"]) == (1, True)

@@ -1,12 +1,15 @@
 """Webhook prechecks, and a precheck's place in a run."""
 
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from standardwebhooks import Webhook
 
 from tests.support.calls import TICKETS, refused
-from tests.support.tasks import DUE, HOURLY, at, claim, create, fired, put_target
+from tests.support.tasks import DUE, HOURLY, Followed, at, claim, create, fired, put_target
+from wakeful.local.sqlite_backend import DATABASE_FILE
 
 MAIL = {"name": "mail", "args": {"folder": "inbox"}}
 
@@ -112,6 +115,28 @@ def test_the_answer_to_a_precheck_that_was_edited_meanwhile_does_not_count(serve
 
     assert [body["precheck"]["args"]["folder"] for body in outside.bodies] == ["inbox", "work"]
     assert task.history() == ["delivered"]
+
+
+def test_a_precheck_that_is_cut_off_by_a_crash_wakes_the_run_once(serve, receiver, outside, tmp_path):
+    def crash(request):
+        """What is on the disk at this moment is all that the next server gets."""
+        with closing(sqlite3.connect(first.data / DATABASE_FILE)) as database:
+            database.execute("VACUUM INTO ?", [str(tmp_path / DATABASE_FILE)])
+        return {"wake": False}
+
+    first = serve()
+    put_target(first, kind="webhook", url=receiver.url)
+    register(first, outside)
+    outside.script(crash)
+    task_id = fired(first, precheck=MAIL).id
+
+    task = Followed(serve(clock=DUE, data=tmp_path), task_id)
+    assert task.history() == ["queued"]
+    task.server.advance(at(minutes=2))
+
+    assert (task.history(), len(outside.requests)) == (["delivered"], 1)
+    (run,) = receiver.bodies
+    assert run["finding"] == "The precheck failed: no answer within 60 seconds"
 
 
 def test_a_script_reaches_only_a_precheck_that_takes_scripts(server, receiver, outside):
