@@ -150,3 +150,16 @@ def test_a_waiting_push_outlives_a_restart_and_follows_a_mended_address(serve, r
     first.stop()
     serve(data=first.data).advance(seconds=70)
     assert [request.path for request in receiver.requests] == ["/default", "/hook"]
+
+
+def test_a_request_that_arrives_after_its_end_says_so(wakeful_sqlite, receiver):
+    server = wakeful_sqlite
+    register(server, receiver)
+    receiver.script(503)
+    task_id = create(server, approval="before-action")
+    run_now(server, task_id)
+    server.tool("resolve_task_approval", taskId=task_id, outcome="declined")
+    server.advance(seconds=120)
+
+    told = [(item["kind"], item.get("waiting")) for item in receiver.bodies]
+    assert told == [("approval", True), ("resolved", None), ("approval", False)]

@@ -107,3 +107,8 @@ def test_the_default_folder_follows_the_environment(monkeypatch, tmp_path):
     ]:
         monkeypatch.setenv(variable, str(tmp_path))
         assert default_folder() == tmp_path / below
+
+
+def test_an_uptime_monitor_may_ask_with_head(wakeful):
+    answered = wakeful.request("HEAD", "/health", key=None)
+    assert (answered.status, answered.json) == (200, b"")

@@ -251,3 +251,30 @@ def test_history_and_inbox_are_kept_for_90_days(server):
     assert (task.history(), task.told()) == (["delivered"], ["result"])
     server.advance(at(days=91))
     assert (task.history(), task.told()) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("outcome", "ending"),
+    [
+        ({"kind": "delivered", "usage": {"inputTokens": None}, "reschedule": {}}, "delivered"),
+        ({"kind": None, "summary": "Done."}, "delivered"),
+        ({"kind": "failed", "error": {"message": "no access"}}, "failed"),
+    ],
+)
+def test_a_blank_or_structured_side_field_does_not_repeat_the_work(server, receiver, outcome, ending):
+    receiver.script(outcome)
+    assert fired(server).history() == [ending]
+
+
+def test_the_hosts_generation_is_no_part_of_a_result(server, receiver):
+    receiver.script(202)
+    task = fired(server)
+    [run] = receiver.bodies
+    server.host("POST", f"/v1/runs/{run['runId']}/outcome", {"generation": run["generation"]})
+
+    assert (task.history(), task.runs()[0]["summary"]) == (["delivered"], None)
+
+
+def test_a_retry_past_the_deadline_promises_no_try(server, receiver):
+    receiver.script({"kind": "retry", "delayMs": 86_400_000})
+    assert fired(server).runs()[0]["reason"].endswith(f"the run ends at {at(hours=12)}")

@@ -1,7 +1,7 @@
 """Requests and responses, as both Lambda and the local server present them."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -36,6 +36,8 @@ class Request:
     body: bytes = field(default=b"", repr=False)
     # Scheme and host as the caller reached them, without a closing slash.
     base_url: str = ""
+    # Whether the caller has hung up. Lambda is never told.
+    is_abandoned: Callable[[], bool] = field(default=lambda: False, repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

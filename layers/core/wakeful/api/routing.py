@@ -94,7 +94,7 @@ class Router:
         others = []
         for parts, route in self._by_length.get(len(given), ()):
             if all(p == g or (p[:1] == "{" and g) for p, g in zip(parts, given, strict=True)):
-                if route.method == method:
+                if route.method == ("GET" if method == "HEAD" else method):
                     return route, {p[1:-1]: g for p, g in zip(parts, given, strict=True) if p[:1] == "{"}
                 others.append(route.method)
         hint = f" It takes {' and '.join(others)}." if others else ""

@@ -56,6 +56,13 @@ def ask(task: Task, facts: Facts, question: str | None = None, *, proposal: bool
     )
 
 
+def renew_expiry(task: Task) -> Change:
+    """After the task's slots have changed, one of which ends a request that waits."""
+    if task.run is None or task.run.request is None:
+        return Change(task)
+    return edit(task, run=task.run.evolve(due_at=expiry(task, task.run.request.at)))
+
+
 def approval_gate(task: Task, facts: Facts) -> Change | None:
     return ask(task, facts) if task.current.must_ask else None
 
@@ -117,6 +124,7 @@ def ask_afresh(task: Task, facts: Facts) -> Change:
         despite_pause=old.despite_pause,
         events=old.events,
         event_count=old.event_count,
+        renewed_at=facts.now,
         # Even with approval switched off in the same edit: the person was told that this run would wait.
         must_ask=True,
     )

@@ -9,16 +9,14 @@ from wakeful.domain.checking import precheck_gate
 from wakeful.domain.endings import abandon_run, end_run
 from wakeful.domain.instants import seconds
 from wakeful.domain.outcome import Outcome
-from wakeful.domain.run import CALL_MARGIN_SECONDS, Ending, Phase
+from wakeful.domain.run import CALL_MARGIN_SECONDS, LATE_SECONDS, Ending, Phase
 from wakeful.domain.schedule import local_iso
-from wakeful.domain.settle import apply_outcome, lease_end
+from wakeful.domain.settle import apply_outcome
 from wakeful.domain.targets import INBOX, Target
 from wakeful.domain.task import Task
 
 # The line of all runs while the deployment is paused. No target can have this name.
 DEPLOYMENT = "*"
-# Less than this is the timers' own delay, which is not worth a word to the person.
-LATE_REMINDER_SECONDS = 300
 
 
 def _disabled_gate(task: Task, facts: Facts) -> Change | None:
@@ -81,12 +79,12 @@ def _hold(task: Task, line: str) -> Change:
 
 
 def _claim(task: Task, facts: Facts, target: Target) -> Task:
-    run, pulled = task.current, target.kind == "pull"
+    run, pulled = task.current.evolve(lease_seconds=target.lease_seconds), target.kind == "pull"
     generation = task.generation + 1 if run.claim is None else run.claim
     call_end = facts.now + seconds(target.call_seconds + CALL_MARGIN_SECONDS)
     running = run.moved(
         Phase.RUNNING,
-        lease_end(facts) if pulled else call_end,
+        run.lease_end(facts.now) if pulled else call_end,
         accepted_at=facts.now if pulled else None,
         seat=target.name if target.max_concurrent else None,
         claim=generation,
@@ -99,7 +97,7 @@ def _claim(task: Task, facts: Facts, target: Target) -> Task:
 
 def _remind(task: Task, facts: Facts) -> Change:
     run, text = task.current, action_text(task) if task.options.intent is None else task.options.intent
-    if run.answer is None and facts.now - run.scheduled_for >= seconds(LATE_REMINDER_SECONDS):
+    if run.answer is None and facts.now - run.scheduled_for >= seconds(LATE_SECONDS):
         due = local_iso(run.scheduled_for, task.schedule.timezone)
         text = f"{text}\n\n(This reminder is late: it was due at {due}.)"
     task = task.evolve(run=run.evolve(started_at=facts.now), last_run_at=facts.now)

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from wakeful.domain.approval import ask_afresh, expiry, rests_on_approval
+from wakeful.domain.approval import ask_afresh, renew_expiry, rests_on_approval
 from wakeful.domain.change import Change, Facts, edit
-from wakeful.domain.endings import abandon_run, close_run, complete_if_spent
+from wakeful.domain.endings import abandon_run, close_run, complete_if_spent, is_the_one_shot
 from wakeful.domain.errors import Refusal
 from wakeful.domain.people import Person
 from wakeful.domain.retries import result_unknown
@@ -48,7 +48,7 @@ def resume(task: Task, facts: Facts, by: str, reason: str | None = None) -> Chan
     task = task.noted(facts.now, by, "resumed", reason).evolve(
         next_slot=slot, moved_to=moved, **_ACTIVE_AGAIN
     )
-    return complete_if_spent(task, facts)
+    return renew_expiry(task).then(complete_if_spent, facts)
 
 
 def cancel(task: Task, facts: Facts, by: str, reason: str | None = None) -> Change:
@@ -91,9 +91,9 @@ def update(task: Task, facts: Facts, by: Person, options: Options, schedule: Res
     )
     if schedule is not None:
         change = change.then(_set_schedule, facts, schedule)
-    if task.run is not None and options.precheck != task.options.precheck:
+    if change.task.run is not None and options.precheck != task.options.precheck:
         change = change.then(edit, run=change.task.current.evolve(checked=False, finding=None, seen=None))
-    if task.run is not None and (acts_otherwise or switched_on):
+    if change.task.run is not None and (acts_otherwise or switched_on):
         change = change.then(_follow_edit, facts)
     return change.then(complete_if_spent, facts)
 
@@ -102,8 +102,12 @@ def _set_schedule(task: Task, facts: Facts, new: Resolved) -> Change:
     # A one-shot fails so that it can be given a new time, and then there is nothing else to mend.
     if task.status is Status.FAILED and task.is_one_shot:
         task = task.evolve(**_ACTIVE_AGAIN)
-    change = replace_slots(
-        task,
+    change = Change(task)
+    # "Make it tomorrow" moves a one-shot. Its old run would double it, or hide the new time.
+    if task.run is not None and task.run.phase is not Phase.RUNNING and is_the_one_shot(task, task.run):
+        change = abandon_run(task, facts, Ending.CANCELLED, "the task was given a new time", replaced=True)
+    change = change.then(
+        replace_slots,
         facts.now,
         new.first_slot if task.status is Status.ACTIVE else None,
         "the schedule was changed",
@@ -112,9 +116,7 @@ def _set_schedule(task: Task, facts: Facts, new: Resolved) -> Change:
         moved_to=None,
         delivered_runs=0 if new.schedule.kind == "once" else task.delivered_runs,
     )
-    if task.run is None or task.run.request is None:
-        return change
-    return change.then(edit, run=task.run.evolve(due_at=expiry(change.task, task.run.request.at)))
+    return change.then(renew_expiry)
 
 
 def _follow_edit(task: Task, facts: Facts) -> Change:

@@ -7,7 +7,6 @@ from wakeful.domain.budgets import budget_field
 from wakeful.domain.change import Facts, channel_of, permissions_of
 from wakeful.domain.instants import iso
 from wakeful.domain.prompt import prompt
-from wakeful.domain.settle import lease_end
 from wakeful.domain.task import Task
 from wakeful.domain.values import Json
 from wakeful.domain.views import last_result
@@ -21,7 +20,8 @@ def message_id(task: Task) -> str:
 
 
 def descriptor(task: Task, facts: Facts, base_url: str, token: str) -> Json:
-    report = {"url": f"{base_url}/v1/runs/{task.run_id}", "token": token, "leaseUntil": iso(lease_end(facts))}
+    lease_end = iso(task.current.lease_end(facts.now))
+    report = {"url": f"{base_url}/v1/runs/{task.run_id}", "token": token, "leaseUntil": lease_end}
     return _run_fields(task, facts, with_script=False) | {"report": report}
 
 

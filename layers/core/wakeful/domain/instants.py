@@ -3,6 +3,8 @@
 from datetime import UTC, datetime, timedelta
 
 SECOND = timedelta(seconds=1)
+# The bound on every span that a caller or a target may state.
+YEAR_SECONDS = 366 * 86_400
 
 
 def seconds(count: float) -> timedelta:

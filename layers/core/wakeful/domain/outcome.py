@@ -13,7 +13,7 @@ from wakeful.domain.reply import NoReply, Reply
 from wakeful.domain.run import Usage
 from wakeful.domain.schedule import parse_delay, parse_instant
 from wakeful.domain.text import at_most_kb, compact, cut, read_json
-from wakeful.domain.values import Input, Value
+from wakeful.domain.values import Input, Json, Value
 
 MAX_SUMMARY_BYTES = 32 * 1024
 MAX_REASON_BYTES = 4 * 1024
@@ -78,17 +78,28 @@ Verdict = Outcome | Accepted | NotStarted | FailedAttempt
 
 def read_outcome(value: Any) -> Outcome:
     """Raises a Refusal that says what is malformed."""
-    if isinstance(value, dict) and "kind" in value:
-        return _checked(parse(Outcome, value))
+    if isinstance(value, dict) and value.get("kind") is not None:
+        return _checked(parse(Outcome, _without_blanks(value)))
     if isinstance(value, dict) and isinstance(value.get("summary"), str):
         try:
-            return _checked(parse(Outcome, value))
+            return _checked(parse(Outcome, _without_blanks(value)))
         except Refusal:
             # Without `kind` the other fields need not be meant for us.
             return Outcome(summary=value["summary"])
     if value is None or value == {}:
         return Outcome()
     return Outcome(summary=value if isinstance(value, str) else compact(value))
+
+
+def _without_blanks(fields: Json) -> Json:
+    """Finished work is not done again for a field that says nothing, or an error that has structure."""
+    kept = {name: value for name, value in fields.items() if value is not None}
+    for name in ("usage", "reschedule"):
+        if isinstance(inner := kept.get(name), dict):
+            kept[name] = {key: value for key, value in inner.items() if value is not None} or None
+    if isinstance(kept.get("error"), dict | list):
+        kept["error"] = compact(kept["error"])
+    return kept
 
 
 def _checked(outcome: Outcome) -> Outcome:

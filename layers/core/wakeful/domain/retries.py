@@ -7,12 +7,12 @@ from wakeful.domain.approval import ask_afresh, rests_on_approval
 from wakeful.domain.backoff import FIRST_SECONDS, backoff
 from wakeful.domain.change import Change, Facts, blame
 from wakeful.domain.endings import abandon_run, end_run
-from wakeful.domain.instants import seconds
+from wakeful.domain.instants import YEAR_SECONDS, seconds
 from wakeful.domain.run import Ending, Phase
 from wakeful.domain.task import Status, Task
 
 # No run waits for longer than its `maxLateSeconds`, which is at most this.
-MAX_DELAY_SECONDS = 366 * 86_400
+MAX_DELAY_SECONDS = YEAR_SECONDS
 
 
 def off_the_target(task: Task) -> Task:

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import AwareDatetime, Field
 
 from wakeful.domain.fields import trimmed
+from wakeful.domain.instants import seconds
 from wakeful.domain.money import usd
 from wakeful.domain.text import cut
 from wakeful.domain.values import Json, Value
@@ -20,6 +21,9 @@ MAX_LOGGED_ERROR_BYTES = 400
 
 # Time for a call's answer to be committed, before its lease says that the caller crashed.
 CALL_MARGIN_SECONDS = 30
+
+# Less than this is the timers' own delay, which is not worth a word to anyone.
+LATE_SECONDS = 300
 
 TASK_ID = re.compile(r"task_[a-z0-9_-]{1,24}_[0-9a-f]{8}")
 _RUN_ID = re.compile(rf"({TASK_ID.pattern})-(0|[1-9][0-9]{{0,9}})")
@@ -110,6 +114,8 @@ class Run(Value):
     may_have_acted: bool = False
     # When the target took the run by 202 or pull. None while a call is in flight.
     accepted_at: AwareDatetime | None = None
+    # As it was sent: an edit may give the task another target meanwhile.
+    lease_seconds: int = 0
     # What the task would do was edited while this was with its target.
     edited: bool = False
     # Started by hand after the task was paused, so the pause does not hold for it.
@@ -137,6 +143,8 @@ class Run(Value):
     # The name of the text that holds an `ask` outcome's `state`.
     state: str | None = None
 
+    # Where it replaced a run that an edit made void: when. It is late from then, not from its slot.
+    renewed_at: AwareDatetime | None = None
     started_at: AwareDatetime | None = None
     log: tuple[Try, ...] = ()
     cost_micros: int | None = None
@@ -145,6 +153,9 @@ class Run(Value):
     @property
     def in_call(self) -> bool:
         return self.phase is Phase.RUNNING and self.accepted_at is None
+
+    def lease_end(self, now: datetime) -> datetime:
+        return now + seconds(self.lease_seconds)
 
     def moved(self, phase: Phase, due_at: datetime | None, **fields: object) -> "Run":
         """In another phase, without what belonged to the last one."""

@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from wakeful.domain.fields import NUMBER, Name, Zone
+from wakeful.domain.instants import YEAR_SECONDS
 from wakeful.domain.permissions import Permissions
 from wakeful.domain.schedule import Limits
 from wakeful.domain.spec import Budget
@@ -14,7 +15,7 @@ from wakeful.domain.values import Input
 class Settings(Input):
     max_tasks_per_person: Annotated[int, Field(ge=1, le=10_000), NUMBER] = 50
     max_tasks_per_channel: Annotated[int, Field(ge=1, le=10_000), NUMBER] = 20
-    min_interval_seconds: Annotated[int, Field(ge=60, le=366 * 86_400), NUMBER] = 300
+    min_interval_seconds: Annotated[int, Field(ge=60, le=YEAR_SECONDS), NUMBER] = 300
     max_ahead_days: Annotated[int, Field(ge=1, le=36_600), NUMBER] = 366
     max_manual_runs_per_hour: Annotated[int, Field(ge=1, le=100_000), NUMBER] = 30
     usd_per_person_per_month: Annotated[float, Field(ge=0, le=1_000_000), NUMBER] | None = None

@@ -1,6 +1,6 @@
 """Applying what a target says about a claim."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Literal, assert_never
 
 from wakeful.domain.approval import ask, ask_afresh
@@ -57,7 +57,7 @@ def settle(task: Task, facts: Facts, sent: Run, reply: Reply | NoReply) -> Chang
 
     match verdict:
         case Accepted():
-            taken = run.evolve(accepted_at=facts.now, due_at=lease_end(facts))
+            taken = run.evolve(accepted_at=facts.now, due_at=run.lease_end(facts.now))
             return edit(task, run=taken.logged(facts.now, status, None))
         case NotStarted(error, busy, retry_after):
             task = task.evolve(run=run.logged(facts.now, status, error))
@@ -67,10 +67,6 @@ def settle(task: Task, facts: Facts, sent: Run, reply: Reply | NoReply) -> Chang
             return fail_attempt(task.evolve(run=run.logged(facts.now, status, error)), facts, error)
         case _:
             assert_never(verdict)
-
-
-def lease_end(facts: Facts) -> datetime:
-    return facts.now + seconds(facts.target.lease_seconds if facts.target else FIRST_SECONDS)
 
 
 def heartbeat(task: Task, facts: Facts, number: int, generation: int) -> Change:
@@ -83,7 +79,7 @@ def heartbeat(task: Task, facts: Facts, number: int, generation: int) -> Change:
         # The call's own answer, or its repeat, settles whether a lease was taken.
         return Change(task)
     latest = run.accepted_at + seconds(MAX_LEASE_SECONDS)
-    return edit(task, run=run.evolve(due_at=min(lease_end(facts), latest)))
+    return edit(task, run=run.evolve(due_at=min(run.lease_end(facts.now), latest)))
 
 
 def note_malformed(task: Task, facts: Facts, problem: str) -> Change:
@@ -148,9 +144,12 @@ def _ask(task: Task, facts: Facts, outcome: Outcome) -> Change:
 
 def _finish(task: Task, facts: Facts, outcome: Outcome) -> Change:
     run, kind = task.current, outcome.kind
-    # A one-shot's `maxRuns` is for its slot: trying it by hand does not use it up.
-    own_schedule = run.schedule_number == task.schedule_number
-    counts = kind == "delivered" and own_schedule and (run.trigger == "schedule" or not task.is_one_shot)
+    # Trying a one-shot by hand neither uses it up nor moves it.
+    own_schedule = run.schedule_number == task.schedule_number and (
+        run.trigger == "schedule" or not task.is_one_shot
+    )
+    counts = kind == "delivered" and own_schedule
+    completes = kind == "stop" and own_schedule and task.status is Status.ACTIVE
     change = close_run(task, facts, _ENDINGS[kind], outcome.reason, reported=True, summary=outcome.summary)
     change = change.then(
         edit,
@@ -163,7 +162,8 @@ def _finish(task: Task, facts: Facts, outcome: Outcome) -> Change:
     if kind != "skipped":
         change = change.then(record_result, facts, run.number, ok=True, summary=outcome.summary)
     if kind != "skipped" and permissions_of(task, facts).report == "allow":
-        stopped = f"The task is done: {outcome.reason}" if outcome.reason else "The task is done."
+        stopped = "The task is done" if completes else "This run found nothing left to do"
+        stopped += f": {outcome.reason}" if outcome.reason else "."
         text = outcome.summary or (stopped if kind == "stop" else NO_SUMMARY)
         change = change.then(
             tell,
@@ -175,7 +175,7 @@ def _finish(task: Task, facts: Facts, outcome: Outcome) -> Change:
             suggested_routine=outcome.suggested_routine,
         )
 
-    if own_schedule and kind == "stop" and task.status is Status.ACTIVE:
+    if completes:
         return change.then(complete, facts)
     if own_schedule and kind != "stop" and outcome.reschedule is not None:
         change = change.then(_reschedule, facts, outcome.reschedule)

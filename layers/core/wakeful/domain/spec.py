@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field, StringConstraints
 
 from wakeful.domain.fields import NUMBER, Name, ThreadToken, trimmed
+from wakeful.domain.instants import YEAR_SECONDS
 from wakeful.domain.permissions import Permissions
 from wakeful.domain.schedule import ScheduleInput
 from wakeful.domain.text import at_most_kb
@@ -53,7 +54,7 @@ class Options(Value):
     metadata: Annotated[Json, at_most_kb(4)] | None = None
     until: Annotated[str, trimmed(1000)] | None = Field(None, description="Stop condition, in words.")
     busy_policy: Literal["queue", "skip"] | None = None
-    max_late_seconds: Annotated[int, Field(ge=300, le=366 * 86_400), NUMBER] | None = None
+    max_late_seconds: Annotated[int, Field(ge=300, le=YEAR_SECONDS), NUMBER] | None = None
     notifiers: Annotated[tuple[Named, ...], Field(max_length=5)] | None = None
     max_runs: Annotated[int, Field(ge=1, le=1_000_000), NUMBER] | None = Field(
         None, description="Complete after this many runs."
@@ -97,7 +98,7 @@ class CreateTask(TaskSpec):
     request_id: RequestId | None = None
 
 
-# The host's own marks on a task. They go out with each run and inbox item, and models never see them.
+# The host's own marks on a task. They go out with each run and inbox item, and are in no tool's schema.
 LABELS = frozenset({"purpose", "continuation_token", "metadata"})
 # What a run would do. An approval holds for one value of these.
 ACTION = frozenset(
@@ -116,4 +117,4 @@ ACTION = frozenset(
     }
 )
 # What only the creator or an admin may change.
-DIRECTION = ACTION | {"approval", "events", "budget", "notifiers", "continuation_token", "metadata"}
+DIRECTION = ACTION | LABELS | {"approval", "events", "budget", "notifiers"}

@@ -134,6 +134,12 @@ class Task(Value):
         return self.schedule.kind == "once"
 
     @property
+    def schedule_now(self) -> Schedule:
+        """As people are shown it: a one-shot that a run has moved is due at its new time."""
+        moved = self.is_one_shot and self.moved_to is not None
+        return self.schedule.evolve(at=self.moved_to) if moved else self.schedule
+
+    @property
     def is_reminder(self) -> bool:
         """A one-shot to the inbox, which is better late than never."""
         return self.is_one_shot and self.target == INBOX
@@ -156,7 +162,8 @@ class Task(Value):
         """When the queued run ends `missed`."""
         if self.is_reminder:
             return None
-        since = self.current.answer.at if self.current.answer else self.current.scheduled_for
+        run = self.current
+        since = run.answer.at if run.answer else run.renewed_at or run.scheduled_for
         return since + seconds(self.options.late_limit_seconds)
 
     @property

@@ -18,7 +18,7 @@ def summary(task: Task, creator: Person) -> Json:
         "taskId": task.id,
         "title": task.title,
         "status": task.status.value,
-        "schedule": describe(task.schedule),
+        "schedule": describe(task.schedule_now),
         "nextRunAt": iso_or_none(slot),
         "nextRunLocal": slot and local_iso(slot, task.schedule.timezone),
         "createdBy": {"id": creator.id, "name": creator.name},
@@ -39,7 +39,7 @@ def last_result(task: Task, whole_summary: str | None) -> Json | None:
 def details(task: Task, creator: Person, last_summary: str | None) -> Json:
     return summary(task, creator) | {
         "intent": task.options.intent,
-        "spec": task.options.as_sparse_json() | {"schedule": as_input(task.schedule)},
+        "spec": task.options.as_sparse_json() | {"schedule": as_input(task.schedule_now)},
         "timezone": task.schedule.timezone,
         "channelId": task.channel_id,
         "createdAt": iso(task.created_at),
@@ -60,6 +60,8 @@ def unfinished_entry(task: Task) -> Entry:
         reason = "Wakeful is paused" if run.line == DEPLOYMENT else "waiting for its target to take it"
     elif run.phase is Phase.QUEUED and run.due_at is not None and run.log:
         reason = f"the next try is at {iso(run.due_at)}"
+        if (deadline := task.deadline) is not None and deadline <= run.due_at:
+            reason = f"the next try would be too late, so the run ends at {iso(deadline)}"
     return entry_of(run, run.phase, reason=reason)
 
 

@@ -99,7 +99,7 @@ def _backend(name: str, setup: Setup) -> Backend:
     if name != "moto":
         raise CannotStart(f"--backend: {shown(name)} is not a backend. Use sqlite or moto.")
     if importlib.util.find_spec("moto") is None:
-        raise CannotStart("--backend: moto is not installed. In Wakeful's checkout: pip install '.[moto]'")
+        raise CannotStart("--backend: moto needs Wakeful's extra `moto`, as in: pip install '.[moto]'")
     from wakeful.local.moto.backend import MotoBackend
 
     return MotoBackend(setup)

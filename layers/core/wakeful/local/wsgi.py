@@ -58,6 +58,8 @@ class HttpServer:
             connection_limit=MAX_CONNECTIONS,
             max_request_body_size=MAX_DISCARDED_BYTES,
             asyncore_use_poll=True,
+            # Goes on reading during a request, which is how a caller's hanging up is noticed.
+            channel_request_lookahead=1,
             ident="wakeful",
         )
         self._server = cast(Any, server)
@@ -103,7 +105,8 @@ class HttpServer:
             query[name] = f"{query[name]},{value}" if name in query else value
         host = headers.get("host", "")
         base_url = f"http://{host}" if self._follow_host and HOST.fullmatch(host) else self._base_url
-        return Request(environ["REQUEST_METHOD"], _text(environ["PATH_INFO"]), headers, query, body, base_url)
+        method, path = environ["REQUEST_METHOD"], _text(environ["PATH_INFO"])
+        return Request(method, path, headers, query, body, base_url, environ["waitress.client_disconnected"])
 
 
 def _text(latin: str) -> str:

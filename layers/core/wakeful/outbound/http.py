@@ -19,6 +19,7 @@ from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.exceptions import HTTPError, NameResolutionError, NewConnectionError
 from urllib3.util import Url, create_urllib3_context, make_headers, parse_url
 
+from wakeful.domain.instants import YEAR_SECONDS
 from wakeful.domain.reply import NoReply, Reply
 from wakeful.outbound.deadline import DeadlineSocket, seconds_left
 from wakeful.version import VERSION
@@ -31,7 +32,7 @@ MAX_IDLE_SECONDS = 0.75
 # Enough for a burst on a laptop's pool of wakes.
 MAX_IDLE_CONNECTIONS = 64
 # Keeps a wild header from overflowing a date.
-MAX_RETRY_AFTER_SECONDS = 366 * 86_400
+MAX_RETRY_AFTER_SECONDS = YEAR_SECONDS
 
 FAILURES = (OSError, ValueError, OverflowError, HTTPError, http.client.HTTPException)
 

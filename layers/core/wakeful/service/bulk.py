@@ -1,6 +1,7 @@
 """A host's commands for many tasks at once. Each is safe to repeat, which finishes one that broke off."""
 
 import logging
+import time
 from collections.abc import Iterable
 from datetime import datetime
 
@@ -19,29 +20,31 @@ from wakeful.service.tasks import Decide, apply
 
 log = logging.getLogger(__name__)
 
-# At some 40 ms a task on AWS, this many fit into one request. The answer says if there are more.
-MAX_TASKS_A_CALL = 500
+# API Gateway ends a request after 30 s, and the ids have to fit one answer. It says if there are more.
+MAX_SECONDS_A_CALL = 20
+MAX_TASKS_A_CALL = 20_000
 
 
 def _for_each(ports: Ports, pointers: Iterable[Item], decide: Decide, *, dry_run: bool = False) -> Json:
-    changed: list[str] = []
+    changed: dict[str, None] = {}
+    end = time.monotonic() + MAX_SECONDS_A_CALL
 
     def recorded(task: Task, facts: Facts) -> Change:
         change = decide(task, facts)
-        if change.task is not task and task.id not in changed:
-            changed.append(task.id)
+        if change.task is not task:
+            changed[task.id] = None
         return Change(task) if dry_run else change
 
     for pointer in pointers:
-        if len(changed) == MAX_TASKS_A_CALL:
-            return {"count": len(changed), "taskIds": changed, "more": True}
+        if len(changed) == MAX_TASKS_A_CALL or time.monotonic() > end:
+            return {"count": len(changed), "taskIds": list(changed), "more": True}
         try:
             apply(ports, keys.last_part(pointer.key), recorded)
         except Refusal as refusal:
             log.error(
                 "task left out", extra={"task_id": keys.last_part(pointer.key), "reason": refusal.message}
             )
-    return {"count": len(changed), "taskIds": changed, "more": False}
+    return {"count": len(changed), "taskIds": list(changed), "more": False}
 
 
 def _in_thread(ports: Ports, channel_id: str | None, token: str, decide: Decide) -> Json:

@@ -1,5 +1,6 @@
 """Settings and registered things, kept for a short while so that a fire need not read them."""
 
+import math
 import threading
 import time
 from collections.abc import Sequence
@@ -17,6 +18,7 @@ class Cache:
         self._max_age_seconds = max_age_seconds
         self._entries: dict[Key, tuple[float, Item | None]] = {}
         self._lock = threading.Lock()
+        self.cleared_at = -math.inf
 
     def get(self, store: Store, cached: Sequence[Key], fresh: Sequence[Key] = ()) -> dict[Key, Item]:
         """Both sets of keys, in at most one call to the store."""
@@ -40,4 +42,5 @@ class Cache:
         return found
 
     def clear(self) -> None:
+        self.cleared_at = time.monotonic()
         self._entries = {}

@@ -4,14 +4,16 @@ from wakeful.domain.inbox import InboxItem
 from wakeful.domain.instants import epoch, seconds
 from wakeful.domain.notifiers import PUSH_TIMEOUT_SECONDS, Notifier, Push, after_push
 from wakeful.domain.reply import NoReply, Reply
+from wakeful.domain.task import Task
 from wakeful.domain.text import compact
 from wakeful.service import keys
 from wakeful.service.commits import commit_and_ring, set_timers, until_committed
 from wakeful.service.people import read_person
 from wakeful.service.ports import Alarm, Ports
-from wakeful.service.records import decode, encode
+from wakeful.service.records import decode, decode_or_skip, encode
 from wakeful.service.registry import find
 from wakeful.service.store import Delete, Item, Key, Put, Write
+from wakeful.service.tasks import find_item
 from wakeful.service.woken import OutOfTime, Woken
 
 # If the sender crashes, the push is due again after this long.
@@ -22,6 +24,11 @@ def _inbox_item(ports: Ports, push: Push) -> Item | None:
     places = [Key(keys.inbox(push.principal), prefix + push.place) for prefix in (keys.UNREAD, keys.READ)]
     # Twice, because a read of two keys can miss an item that is just being moved from one to the other.
     return next(iter((ports.store.get(places) or ports.store.get(places)).values()), None)
+
+
+def _still_waits(ports: Ports, task_id: str, approval_id: str) -> bool:
+    task = decode_or_skip(Task, find_item(ports, task_id))
+    return bool(task and task.run and task.run.request and task.run.request.id == approval_id)
 
 
 def wake_push(ports: Ports, item: Item, seconds_left: float) -> Woken:
@@ -35,6 +42,10 @@ def wake_push(ports: Ports, item: Item, seconds_left: float) -> Woken:
     notifier, person = find(ports, Notifier, push.notifier), read_person(ports, push.principal)
     message = decode(InboxItem, stored).evolve(pushes=None).view(read=stored.key.sort.startswith(keys.READ))
     message["principal"] = {"id": person.id, "name": person.name, "tier": person.tier}
+
+    if message["kind"] in ("approval", "question"):
+        # After an outage, the `resolved` that ends a request can arrive before the request itself.
+        message["waiting"] = _still_waits(ports, message["taskId"], message["approvalId"])
 
     push, now = push.evolve(tries=push.tries + 1), ports.clock.now()
     lease = Put(item.key, encode(push), item.version, epoch(now) + LEASE_SECONDS)

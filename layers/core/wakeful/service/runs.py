@@ -1,6 +1,7 @@
 """Waking a task, and calling its target."""
 
 import logging
+import time
 from dataclasses import replace
 
 from wakeful.domain.advance import advance
@@ -31,6 +32,8 @@ log = logging.getLogger(__name__)
 
 # After a call, for the commit of its answer.
 SETTLE_SECONDS = 10
+# After a longer call, the facts that were read before it are read again.
+QUICK_CALL_SECONDS = 2
 
 
 def wake_task(ports: Ports, item: Item, seconds_left: float) -> Woken:
@@ -49,9 +52,9 @@ def wake_task(ports: Ports, item: Item, seconds_left: float) -> Woken:
 def _check(ports: Ports, loaded: Loaded, change: Change, seconds_left: float) -> Alarm | None:
     if seconds_left < PRECHECK_SECONDS + SETTLE_SECONDS:
         raise OutOfTime
-    leased = commit(ports, loaded, change)
+    leased, began = commit(ports, loaded, change), time.monotonic()
     look, run = _look(ports, leased.task, leased.facts), leased.task.current
-    return _settled(ports, leased, lambda task, facts: settle_look(task, facts, run, look))
+    return _settled(ports, leased, began, lambda task, facts: settle_look(task, facts, run, look))
 
 
 def _look(ports: Ports, task: Task, facts: Facts) -> Look:
@@ -80,17 +83,19 @@ def _send(ports: Ports, loaded: Loaded, claim: Change, seconds_left: float) -> A
     payload = compact(describe_run(ports, loaded, claim, ports.base_url)).encode()
     sender = ports.senders.get(target.kind)
 
-    claimed = commit(ports, loaded, claim)
+    claimed, began = commit(ports, loaded, claim), time.monotonic()
     note_claim(ports, claimed)
     reply: Reply | NoReply = NoReply(f"Targets of kind {target.kind} are switched off here.", False)
     if sender is not None:
         reply = sender.send(target.endpoint(facts.now), message_id(claim.task), payload)
-    return _settled(ports, claimed, lambda task, facts: settle(task, facts, run, reply))
+    return _settled(ports, claimed, began, lambda task, facts: settle(task, facts, run, reply))
 
 
-def _settled(ports: Ports, held: Loaded, decide: Decide) -> Alarm | None:
+def _settled(ports: Ports, held: Loaded, began: float, decide: Decide) -> Alarm | None:
     """None if the task was erased during the call."""
     try:
+        if ports.cache.cleared_at > began or time.monotonic() > began + QUICK_CALL_SECONDS:
+            held = replace(held, facts=read_facts(ports, held.task))
         settled, _ = apply(ports, held.task.id, decide, held)
     except Refusal as refusal:
         if refusal.code != "not_found":

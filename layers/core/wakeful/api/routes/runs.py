@@ -1,5 +1,6 @@
 """What workers and hosts say about runs."""
 
+import threading
 import time
 from typing import Annotated
 
@@ -9,6 +10,7 @@ from wakeful.api.routing import Auth, Call, Route
 from wakeful.domain.fields import NUMBER, ChannelId, ThreadToken
 from wakeful.domain.outcome import Outcome
 from wakeful.domain.schedule import parse_instant
+from wakeful.domain.text import compact
 from wakeful.domain.values import Input, Json, Value
 from wakeful.service import bulk
 from wakeful.service.lines import claim_next
@@ -17,6 +19,11 @@ from wakeful.service.reports import report_heartbeat, report_outcome
 # Each look costs reads on AWS, so they thin out as the wait goes on.
 FIRST_POLL_SECONDS = 0.05
 LONGEST_POLL_SECONDS = 1.0
+# Each holds one of the local server's 64 threads. Further ones end soon, so that other calls get through.
+MAX_LONG_POLLS = 48
+SHORT_POLL_SECONDS = 0.25
+
+_long_polls = threading.Semaphore(MAX_LONG_POLLS)
 
 
 class Claim(Input):
@@ -45,7 +52,17 @@ class Rekey(Continuation):
 
 
 def _claim(call: Call) -> Json:
-    end, pause = time.monotonic() + call.body(Claim).wait_seconds, FIRST_POLL_SECONDS
+    wait_seconds = call.body(Claim).wait_seconds
+    if not _long_polls.acquire(blocking=False):
+        return {"run": _poll(call, min(wait_seconds, SHORT_POLL_SECONDS))}
+    try:
+        return {"run": _poll(call, wait_seconds)}
+    finally:
+        _long_polls.release()
+
+
+def _poll(call: Call, wait_seconds: float) -> Json | None:
+    end, pause = time.monotonic() + wait_seconds, FIRST_POLL_SECONDS
     base_url = call.ports.base_url or call.request.base_url
     while (run := claim_next(call.ports, call.path["name"], base_url)) is None:
         left = end - time.monotonic()
@@ -53,7 +70,10 @@ def _claim(call: Call) -> Json:
             break
         time.sleep(min(pause, left))
         pause = min(pause * 2, LONGEST_POLL_SECONDS)
-    return {"run": run}
+        # A run that is leased to a worker that has gone would sit out its lease.
+        if call.request.is_abandoned():
+            break
+    return run
 
 
 def _generation(call: Call) -> int:
@@ -62,7 +82,10 @@ def _generation(call: Call) -> int:
 
 def _outcome(call: Call) -> Json:
     content_type = call.request.headers.get("content-type", "")
-    return report_outcome(call.ports, call.path["runId"], _generation(call), call.request.body, content_type)
+    body, generation = call.request.body, _generation(call)
+    if call.generation is None:
+        body = compact({name: value for name, value in call.json().items() if name != "generation"}).encode()
+    return report_outcome(call.ports, call.path["runId"], generation, body, content_type)
 
 
 def _heartbeat(call: Call) -> Json:
