@@ -10,6 +10,7 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import MCPError
 
 from wakeful.agent.halts import without
+from wakeful.agent.tls import tls_context
 from wakeful.domain.routines import Connection
 from wakeful.domain.text import compact, cut
 from wakeful.domain.values import Json
@@ -63,6 +64,7 @@ class Connector:
                 asyncio.timeout(CONNECT_SECONDS) as limit,
                 httpx2.AsyncClient(
                     headers=self._connection.headers,
+                    verify=tls_context(),
                     timeout=httpx2.Timeout(CALL_SECONDS, connect=CONNECT_SECONDS),
                     event_hooks={"response": [self._note_status]},
                 ) as http,

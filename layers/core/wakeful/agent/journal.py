@@ -47,7 +47,7 @@ class Claim:
 
 
 class Progress(Value):
-    """Of a task's latest run. It holds nothing that a person or a model wrote, so erasure may leave it."""
+    """Of a task's latest run. It holds nothing that a person or a model wrote."""
 
     number: int
     # Since the run began, whether or not an outcome has carried it yet.

@@ -6,9 +6,10 @@ No client retries by itself: the run decides that, by its time and by whether it
 import os
 from contextlib import AsyncExitStack
 
-from httpx2 import Timeout
+from httpx2 import AsyncClient, Timeout
 from pydantic_ai.models import Model
 
+from wakeful.agent.tls import tls_context
 from wakeful.domain.targets import Target
 
 CONNECT_SECONDS = 10
@@ -36,30 +37,28 @@ def open_model(target: Target, model: str, resources: AsyncExitStack) -> Model:
         return _bedrock(name, url, target.call_seconds, resources)
     if not key and not url:
         raise NoKey
-    timeout = Timeout(target.call_seconds, connect=CONNECT_SECONDS)
-    return (_openai if provider == "openai" else _anthropic)(name, url, key or _NO_KEY, timeout, resources)
+    http = AsyncClient(verify=tls_context(), timeout=Timeout(target.call_seconds, connect=CONNECT_SECONDS))
+    resources.push_async_callback(http.aclose)
+    return (_openai if provider == "openai" else _anthropic)(name, url, key or _NO_KEY, http)
 
 
-def _openai(name: str, url: str | None, key: str, timeout: Timeout, resources: AsyncExitStack) -> Model:
+def _openai(name: str, url: str | None, key: str, http: AsyncClient) -> Model:
     from openai import AsyncOpenAI
     from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.providers.openai import OpenAIProvider
 
-    client = AsyncOpenAI(base_url=url, api_key=key, timeout=timeout, max_retries=0)
-    resources.push_async_callback(client.close)
+    client = AsyncOpenAI(base_url=url, api_key=key, http_client=http, timeout=http.timeout, max_retries=0)
     return OpenAIChatModel(name, provider=OpenAIProvider(openai_client=client))
 
 
-def _anthropic(name: str, url: str | None, key: str, timeout: Timeout, resources: AsyncExitStack) -> Model:
+def _anthropic(name: str, url: str | None, key: str, http: AsyncClient) -> Model:
     from anthropic import AsyncAnthropic
     from pydantic_ai.models.anthropic import AnthropicModel
     from pydantic_ai.providers.anthropic import AnthropicProvider
 
     # This client adds `/v1` itself and OpenAI's does not, yet a gateway has one address for both.
-    client = AsyncAnthropic(
-        base_url=url and url.rstrip("/").removesuffix("/v1"), api_key=key, timeout=timeout, max_retries=0
-    )
-    resources.push_async_callback(client.close)
+    url = url and url.rstrip("/").removesuffix("/v1")
+    client = AsyncAnthropic(base_url=url, api_key=key, http_client=http, timeout=http.timeout, max_retries=0)
     return AnthropicModel(name, provider=AnthropicProvider(anthropic_client=client))
 
 
