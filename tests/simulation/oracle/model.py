@@ -154,6 +154,7 @@ class Task:
     events_waiting: list = field(default_factory=list)
     watched: str | None = None
     spent: Counter = field(default_factory=Counter)
+    paid: set = field(default_factory=set)
     told_over_budget: set = field(default_factory=set)
     erased: bool = False
 

@@ -10,6 +10,7 @@ from tests.simulation.oracle.model import (
     ONCE,
     OPEN,
     PAUSE,
+    Answer,
     Claim,
     Commit,
     Task,
@@ -128,6 +129,9 @@ class Oracle:
         if task_id not in self.tasks:
             self._create(task_id, commit)
         task = self.tasks[task_id]
+        if self._pays_for_a_fenced_claim(task, commit):
+            call.commits -= 1
+            return
         if job:
             self._give(task, self._event_jobs[job])
         self._follow(task, commit)
@@ -192,11 +196,37 @@ class Oracle:
             task.expect(item["id"] not in self.items, ONCE, f"the inbox id {item['id']} is used twice")
             self.items[item["id"]] = task, epoch(item["at"])
 
-    def _charge(self, task, commit):
-        if cost := round((commit.outcome or {}).get("costUsd", 0) * 10**6):
-            commit.outcome_of.cost += cost
+    def _pays_for_a_fenced_claim(self, task, commit):
+        """The one thing that an outcome may do after its claim is fenced."""
+        answer, run = commit.call.answer, task.run
+        if not isinstance(answer, Answer) or answer.kind != "outcome" or task.erased:
+            return False
+        claim = answer.claim
+        if run and run.live and (run.number, run.claim.generation) == (claim.number, claim.generation):
+            return False
+        changed = {
+            name
+            for name in {*task.stored, *commit.stored}
+            if task.stored.get(name) != commit.stored.get(name)
+        }
+        if commit.entries or commit.items or changed - {"spend", "unpaidClaims", "updatedAt"}:
+            return False
+        task.now, task.stored = max(task.now, epoch(commit.stored["updatedAt"])), commit.stored
+        self._world.seen["paid for a fenced claim"] += 1
+        self._pay(task, answer)
+        return True
+
+    def _pay(self, task, answer):
+        task.expect(answer.claim.generation not in task.paid, "spend", "a claim is paid for twice")
+        task.paid.add(answer.claim.generation)
+        if cost := round(answer.outcome.get("costUsd", 0) * 10**6):
             task.spent[task.month] += cost
             self.costs.setdefault((task.owner, task.month), []).append((self._world.now, cost))
+        return cost
+
+    def _charge(self, task, commit):
+        if commit.outcome:
+            commit.outcome_of.cost += self._pay(task, commit.call.answer)
         if any(item["kind"] == "notice" and "is spent" in item["text"] for item in commit.items):
             task.expect(task.month not in task.told_over_budget, "spend", "a second notice in one month")
             task.told_over_budget.add(task.month)

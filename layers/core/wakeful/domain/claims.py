@@ -13,7 +13,7 @@ from wakeful.domain.run import CALL_MARGIN_SECONDS, LATE_SECONDS, Ending, Phase
 from wakeful.domain.schedule import local_iso
 from wakeful.domain.settle import apply_outcome
 from wakeful.domain.targets import INBOX, Target
-from wakeful.domain.task import Task
+from wakeful.domain.task import UNPAID_CLAIMS_KEPT, Task
 
 # The line of all runs while the deployment is paused. No target can have this name.
 DEPLOYMENT = "*"
@@ -92,7 +92,10 @@ def _claim(task: Task, facts: Facts, target: Target) -> Task:
         setbacks=run.setbacks + 1,
         started_at=run.started_at or facts.now,
     )
-    return task.evolve(run=running, generation=generation, last_run_at=running.started_at)
+    unpaid = tuple(dict.fromkeys((*task.unpaid_claims, generation)))[-UNPAID_CLAIMS_KEPT:]
+    return task.evolve(
+        run=running, generation=generation, last_run_at=running.started_at, unpaid_claims=unpaid
+    )
 
 
 def _remind(task: Task, facts: Facts) -> Change:

@@ -14,7 +14,7 @@ from wakeful.domain.slots import begin_run, replace_slots, stand_down
 from wakeful.domain.spec import ACTION, Options
 from wakeful.domain.task import Status, Task
 
-HOST = "host"
+HOST = "(host)"
 ERASED = "(erased)"
 _ACTIVE_AGAIN = {"status": Status.ACTIVE, "failures": 0, "failed_at": None, "in_doubt": False}
 

@@ -45,9 +45,12 @@ def why_unapplied(task: Task, number: int, generation: int, *, reported: bool) -
 def settle(task: Task, facts: Facts, sent: Run, reply: Reply | NoReply) -> Change:
     """The answer to a call. `sent` is the run as that call carried it."""
     assert sent.claim is not None
+    verdict = judge(reply)
     if not holds_claim(task, sent.number, sent.claim):
-        return Change(task)
-    verdict, run = judge(reply), task.current
+        return (
+            charge_fenced(task, facts, sent.claim, verdict) if isinstance(verdict, Outcome) else Change(task)
+        )
+    run = task.current
     status = reply.status if isinstance(reply, Reply) else None
     if isinstance(verdict, Outcome):
         return apply_outcome(task, facts, verdict, status)
@@ -67,6 +70,15 @@ def settle(task: Task, facts: Facts, sent: Run, reply: Reply | NoReply) -> Chang
             return fail_attempt(task.evolve(run=run.logged(facts.now, status, error)), facts, error)
         case _:
             assert_never(verdict)
+
+
+def charge_fenced(task: Task, facts: Facts, generation: int, outcome: Outcome) -> Change:
+    """Only the cost of a fenced claim counts, once. Or cancelling each run would dodge every budget."""
+    cost = micros(outcome.cost_usd or 0)
+    if not cost or generation not in task.unpaid_claims:
+        return Change(task)
+    charged = charge(task.with_claim_paid(generation), facts, cost)
+    return charged.then(edit, told_over_budget=task.told_over_budget)
 
 
 def heartbeat(task: Task, facts: Facts, number: int, generation: int) -> Change:
@@ -89,6 +101,7 @@ def note_malformed(task: Task, facts: Facts, problem: str) -> Change:
 
 def apply_outcome(task: Task, facts: Facts, outcome: Outcome, http_status: int | None = None) -> Change:
     run, cost = task.current, micros(outcome.cost_usd or 0)
+    task = task.with_claim_paid(run.claim)
     run = run.evolve(
         claim=None,
         cost_micros=run.cost_micros if outcome.cost_usd is None else (run.cost_micros or 0) + cost,

@@ -18,6 +18,7 @@ from wakeful.domain.targets import INBOX
 from wakeful.domain.values import Value
 
 CHANGES_KEPT = 20
+UNPAID_CLAIMS_KEPT = 8
 ROOM_INTENT_LENGTH = 800
 _ONGOING = re.compile(r"\b(?:monitor|watch|track)(?:s|es|ed|ing)?\b|\bongoing\b", re.IGNORECASE)
 
@@ -112,6 +113,8 @@ class Task(Value):
     # A digest of what its watch saw before the last delivered run.
     watched: str | None = None
     spend: Spend | None = None
+    # The latest claims that have brought no outcome. One that comes too late to count has still cost money.
+    unpaid_claims: tuple[int, ...] = ()
     # The month in which the person was last told that the budget is spent.
     told_over_budget: str | None = None
     memory: JsonValue = None
@@ -201,6 +204,9 @@ class Task(Value):
     def noted(self, at: datetime, by: str, action: str, reason: str | None = None) -> "Task":
         edit = Edit(at=at, by=by, action=action, reason=reason)
         return self.evolve(changes=(*self.changes, edit)[-CHANGES_KEPT:])
+
+    def with_claim_paid(self, generation: int | None) -> "Task":
+        return self.evolve(unpaid_claims=tuple(each for each in self.unpaid_claims if each != generation))
 
     def require(self, command: str) -> None:
         if self.status in ALLOWED[command]:

@@ -18,7 +18,7 @@ from wakeful.domain.task import Task
 from wakeful.domain.values import Json
 from wakeful.service import keys
 from wakeful.service.commits import until_committed
-from wakeful.service.pointers import twin_prefix
+from wakeful.service.pointers import lists_for, twin_prefix
 from wakeful.service.ports import Ports
 from wakeful.service.records import Unreadable
 from wakeful.service.registry import catalog_of, find, list_all, whole_catalog
@@ -96,9 +96,7 @@ def _plan(
 
 
 def _twin_warnings(ports: Ports, caller: Caller, task: Task) -> list[str]:
-    lists = [keys.person(each) for each in caller.person.ids]
-    if caller.shared and caller.channel_id:
-        lists = [keys.channel(caller.channel_id)]
+    lists = lists_for(caller)
     found = (
         item for each in lists for item in ports.store.range(each, twin_prefix(task), limit=MAX_TWINS_NAMED)
     )

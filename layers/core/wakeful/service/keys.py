@@ -28,6 +28,7 @@ RUN, TEXT, SEAT = "run#", "text#", "seat#"
 UNREAD, READ, PUSH = "unread#", "read#", "push#"
 PREFERENCES, TOKEN = "preferences#", "token#"
 SPEND, TOUCHED, ERASING = "spend#", "touched#", "erasing#"
+EVENT = "event#"
 ERROR_JOB = "error-job"
 
 # One partition takes 1,000 writes a second, and every new task is listed in one of these.
@@ -220,7 +221,12 @@ def subscription(name: str, principal: str, task_id: str) -> Key:
 
 
 def event(name: str, event_id: str) -> Key:
-    return Key(f"event#{digest(name, event_id)}", ERROR_JOB if name == ERROR_EVENT else "job")
+    return Key(EVENT + digest(name, event_id), ERROR_JOB if name == ERROR_EVENT else "job")
+
+
+def event_lead(principal_digest: str, job: Key) -> Key:
+    """Erasure has to find an event that is for one person, so they have an item that names its job."""
+    return Key(person_by_digest(principal_digest), job.partition)
 
 
 def event_text(job: Key) -> Key:

@@ -2,6 +2,7 @@
 
 from wakeful.domain.commands import ERASED, HOST
 from wakeful.domain.drafts import names_in
+from wakeful.domain.people import Caller
 from wakeful.domain.run import Phase
 from wakeful.domain.schedule import likeness
 from wakeful.domain.task import Status, Task
@@ -12,6 +13,13 @@ from wakeful.service.store import Key
 def lists_of(task: Task) -> list[str]:
     """The person and the channel whose task this is."""
     return [keys.person(task.owner), *([keys.channel(task.channel_id)] if task.channel_id else [])]
+
+
+def lists_for(caller: Caller) -> list[str]:
+    """Where the tasks that this caller may see are listed."""
+    if caller.shared and caller.channel_id:
+        return [keys.channel(caller.channel_id)]
+    return [keys.person(each) for each in caller.person.ids]
 
 
 def twin_prefix(task: Task) -> str:

@@ -1,5 +1,7 @@
 """What a worker sends after it has taken a run: heartbeats, and the outcome."""
 
+from contextlib import suppress
+
 from wakeful.domain.change import Change
 from wakeful.domain.errors import Refusal
 from wakeful.domain.instants import iso_or_none
@@ -8,6 +10,7 @@ from wakeful.domain.run import Entry, split_run_id
 from wakeful.domain.settle import (
     Unapplied,
     apply_outcome,
+    charge_fenced,
     heartbeat,
     holds_claim,
     note_malformed,
@@ -30,6 +33,10 @@ def report_outcome(ports: Ports, run_id: str, generation: int, body: bytes, cont
         loaded = load(ports, task_id)
         task, facts = loaded.task, loaded.facts
         if not holds_claim(task, number, generation):
+            with suppress(Refusal):
+                charged = charge_fenced(task, facts, generation, read_body(body, content_type))
+                if charged.spent_micros:
+                    commit(ports, loaded, charged)
             key = keys.entry(task_id, number)
             entry = decode_or_skip(Entry, ports.store.get([key]).get(key))
             return why_unapplied(task, number, generation, reported=entry is not None and entry.reported)
