@@ -12,10 +12,10 @@ from wakeful.domain.parsing import parse
 from wakeful.domain.task import Status
 from wakeful.domain.text import MAX_DEPTH
 from wakeful.domain.values import Json
-from wakeful.service.applying import Manifest, apply_manifest
 from wakeful.service.event_jobs import post_event
 from wakeful.service.exports import export_page
 from wakeful.service.imports import Page, import_page
+from wakeful.service.manifests import Manifest, apply_manifest
 from wakeful.service.operators import list_tasks, stats
 
 # A record holds, a few levels down, JSON that was itself allowed the full depth.
