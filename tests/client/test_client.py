@@ -1,8 +1,9 @@
 import inspect
+import json
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
-from typing import get_args
+from typing import get_args, is_typeddict
 
 import pytest
 
@@ -10,9 +11,13 @@ from tests.support.calls import TICKETS
 from tests.support.receiver import Answer
 from wakeful import Client
 from wakeful import client as public
+from wakeful.api.answers import SHAPES
+from wakeful.api.answers.runs import Descriptor
 from wakeful.api.tools import TOOLS
-from wakeful.client import errors, shapes, transport
+from wakeful.client import connecting, errors, shapes, transport
 from wakeful.domain.errors import Code
+from wakeful.domain.outcome import Outcome
+from wakeful.version import VERSION
 
 
 @pytest.fixture
@@ -74,6 +79,49 @@ def test_each_tool_has_a_method_with_its_arguments(name):
         unpacked = parameter.kind is parameter.VAR_KEYWORD
         known |= set(get_args(parameter.annotation)[0].__annotations__) if unpacked else {parameter.name}
     assert known == set(TOOLS[name].arguments.model_fields)
+
+
+def test_the_clients_types_have_the_fields_that_the_server_describes():
+    described = SHAPES | {"Run": Descriptor, "Outcome": Outcome}
+    renamed = {"Task": "Details", "InboxItem": "Item"}
+    renamed |= {"TaskPage": "MyTasks", "RunPage": "History", "InboxPage": "Inbox"}
+    differing = {}
+    for name, shape in vars(shapes).items():
+        if is_typeddict(shape) and name not in ("TaskArguments", "TaskFilter", "PreferenceArguments"):
+            theirs = described[renamed.get(name, name)]
+            fields = getattr(theirs, "model_fields", theirs.__annotations__)
+            differing[name] = set(shape.__annotations__) ^ set(transport.camel(fields))
+    assert {name: fields for name, fields in differing.items() if fields} == {}
+
+
+def test_a_models_call_is_passed_on_however_it_is_written(client):
+    ana = client.as_person("ana")
+    for number, written in enumerate((json.dumps, lambda given: {"arguments": given}, dict)):
+        arguments = written(TICKETS | {"title": f"T{number}", "idempotency_key": f"k{number}"})
+        assert ana.call("create_task", arguments)["title"] == f"T{number}"
+        with pytest.raises(public.KeyReused):
+            ana.create_task(**TICKETS, request_id=f"k{number}")
+
+
+def test_a_proxy_is_used_for_a_server_on_another_machine(client, receiver, monkeypatch, pauses):
+    monkeypatch.setenv("http_proxy", f"ana:p%40ss@127.0.0.1:{receiver.port}")
+    monkeypatch.setenv("no_proxy", "")
+    receiver.default = {"ok": True, "version": "the proxy's"}
+    assert Client(client.url, "key").health()["version"] == VERSION
+
+    monkeypatch.setattr(connecting, "is_loopback", lambda url: False)
+    assert Client(client.url, "key").health()["version"] == "the proxy's"
+    [request] = receiver.requests
+    assert (request.path, request.headers["proxy-authorization"]) == (
+        f"{client.url}/health",
+        "Basic YW5hOnBAc3M=",
+    )
+    receiver.stop()
+    with pytest.raises(public.Unreachable, match="Cannot connect to the proxy"):
+        Client(client.url, "key").claim("default")
+    assert len(pauses) == 3
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    assert Client(client.url, "key").health()["version"] == VERSION
 
 
 def test_each_code_has_an_exception():
@@ -175,6 +223,8 @@ def refusal(status, code, retry_after):
         ("resolve_task_approval", {}, refusal(503, "unavailable", 1), public.Unavailable, 1),
         ("resolve_task_approval", {}, Answer(429, {"message": "Throttled"}), public.RateLimited, 3),
         ("read_inbox", {"markRead": True}, Answer(502), public.Unreachable, 1),
+        ("read_inbox", {"markAsRead": True}, Answer(502), public.Unreachable, 1),
+        ("read_inbox", {"markRead": False, "unreadOnly": True}, Answer(502), public.Unreachable, 3),
     ],
 )
 def test_only_what_is_safe_is_tried_again(receiver, pauses, tool, arguments, answer, raised, tries):

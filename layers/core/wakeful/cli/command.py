@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from wakeful.cli import terminal
 from wakeful.cli.connection import Connection, from_environment
-from wakeful.client import Client, Forbidden, Person, Unauthorized, Unreachable, WakefulError
+from wakeful.client import Client, Forbidden, Invalid, Person, Unauthorized, Unreachable, WakefulError
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -31,7 +31,10 @@ class Session:
     def __init__(self, arguments: argparse.Namespace, connection: Connection) -> None:
         self.arguments, self.connection = arguments, connection
         self.json: bool = arguments.json
-        self.client = Client(connection.url, connection.key, retries=RETRIES)
+        try:
+            self.client = Client(connection.url, connection.key, retries=RETRIES)
+        except ValueError as error:
+            raise Invalid(str(error)) from None
         speaker = connection.speaker
         self.person: Person = self.client.as_person(
             speaker.principal, timezone=speaker.timezone, run_id=speaker.run_id

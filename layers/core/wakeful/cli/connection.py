@@ -1,15 +1,14 @@
 """Which server a command calls, with which key, and as whom."""
 
-import ipaddress
 import os
 import re
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from wakeful.cli.addresses import URL_FILE, running_servers
+from wakeful.client.connecting import is_loopback
 from wakeful.client.identity import TOKEN_PREFIX, Speaker, checked_url
 from wakeful.local.folder import default_folder
 from wakeful.local.hostkey import KEY_FILE, KEY_VARIABLE
@@ -99,7 +98,7 @@ def _read(path: Path) -> str | None:
 
 
 def _local_key(folder: Path, url: str) -> str:
-    if not is_loopback(urlsplit(url).hostname or "") and url != _read(folder / URL_FILE):
+    if not is_loopback(url) and url != _read(folder / URL_FILE):
         raise NoConnection(
             f"WAKEFUL_KEY: set it to a key or token of {url}. The key in {folder} stays on this machine."
         )
@@ -110,10 +109,3 @@ def _local_key(folder: Path, url: str) -> str:
             " set WAKEFUL_DATA to its data folder, or set WAKEFUL_URL and WAKEFUL_KEY."
         )
     return key
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

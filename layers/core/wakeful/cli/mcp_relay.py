@@ -3,6 +3,7 @@
 import json
 import sys
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import urllib3
@@ -10,6 +11,7 @@ from urllib3.exceptions import ConnectTimeoutError, HTTPError, SSLError
 
 from wakeful.api import mcp_wire as wire
 from wakeful.cli.connection import Connection, NoConnection, from_environment
+from wakeful.client.connecting import pool_for
 
 # API Gateway ends a request after 30 s.
 TIMEOUT = urllib3.Timeout(connect=5, read=35)
@@ -25,7 +27,7 @@ class Relay:
     """It outlives the server's absence, because few clients start a command a second time."""
 
     def __init__(self) -> None:
-        self._http = urllib3.PoolManager(retries=False, timeout=TIMEOUT)
+        self._pool_for = cache(pool_for)
         self._agreed: dict[str, str] = {}
         self._reached: Connection | None = None
         # Why the last message got no answer from the server.
@@ -65,7 +67,9 @@ class Relay:
             "Accept": "application/json, text/event-stream",
         }
         try:
-            response = self._http.request("POST", f"{url}/mcp", body=line, headers=headers)
+            response = self._pool_for(url, timeout=TIMEOUT).request(
+                "POST", f"{url}/mcp", body=line, headers=headers
+            )
         except ConnectTimeoutError:
             raise _Trouble(
                 f"No Wakeful server answers at {url}. Start one with `wakeful serve`, or set WAKEFUL_URL."

@@ -4,9 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from urllib.parse import urlsplit
 
-from wakeful.cli.connection import is_loopback
 from wakeful.cli.execution import execute
 from wakeful.cli.terminal import warn
 from wakeful.client import (
@@ -20,6 +18,7 @@ from wakeful.client import (
     Unavailable,
     WakefulError,
 )
+from wakeful.client.connecting import is_loopback
 from wakeful.client.shapes import Json
 
 # A cancelled run's command is killed at the next heartbeat.
@@ -68,7 +67,7 @@ class Worker:
                 free.acquire()
 
     def _next_run(self) -> Run | None:
-        wait = WAIT_SECONDS if is_loopback(urlsplit(self.client.url).hostname or "") else REMOTE_WAIT_SECONDS
+        wait = WAIT_SECONDS if is_loopback(self.client.url) else REMOTE_WAIT_SECONDS
         failures = 0
         while not self.stopping.is_set():
             try:

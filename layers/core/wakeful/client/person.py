@@ -8,6 +8,7 @@ from typing import Any, Literal, ParamSpec, TypeVar, Unpack, cast
 from urllib.parse import quote
 
 from wakeful.client import shapes
+from wakeful.client.errors import Invalid
 from wakeful.client.identity import Speaker
 from wakeful.client.shapes import Json, TaskArguments
 from wakeful.client.transport import Transport, camel
@@ -16,6 +17,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _KEYED = ("create_task", "run_task_now")
+_ONLY_READ = ("unreadOnly", "limit", "cursor")
 
 
 def pages(fetch: Callable[[str | None], Any]) -> Iterator[Any]:
@@ -44,15 +46,24 @@ class Person:
     def __init__(self, transport: Transport, speaker: Speaker) -> None:
         self._transport, self._speaker = transport, speaker
 
-    def call(self, tool: str, arguments: Mapping[str, Any] | None = None) -> Json:
-        """Any tool, with its arguments as a model wrote them."""
-        arguments, headers = arguments or {}, self._speaker.headers()
-        if tool in _KEYED and not (arguments.get("requestId") or arguments.get("request_id")):
-            headers["Idempotency-Key"] = uuid.uuid4().hex
+    def call(self, tool: str, arguments: Mapping[str, Any] | str | None = None) -> Json:
+        """Any tool, with its arguments as a model wrote them: an object, or its JSON."""
+        given = {"arguments": arguments} if isinstance(arguments, str) else dict(arguments or {})
+        if tool in _KEYED and not given.get("requestId"):
+            try:
+                return self._post(tool, given, {"Idempotency-Key": uuid.uuid4().hex})
+            except Invalid as error:
+                # Only the server knows every way in which the arguments can hold a key of their own.
+                if "Idempotency-Key" not in error.message:
+                    raise
+        return self._post(tool, given, {})
+
+    def _post(self, tool: str, arguments: Json, headers: dict[str, str]) -> Json:
         # A second answer could meet a second request, and a second read would miss what the first marked.
-        once = tool == "resolve_task_approval" or arguments.get("markRead") or arguments.get("mark_read")
-        path = f"/v1/tools/{quote(tool, safe='')}"
-        return cast(Json, self._transport.call("POST", path, dict(arguments), headers, repeatable=not once))
+        may_mark = tool == "read_inbox" and any(v for name, v in arguments.items() if name not in _ONLY_READ)
+        once = may_mark or tool == "resolve_task_approval"
+        path, headers = f"/v1/tools/{quote(tool, safe='')}", self._speaker.headers() | headers
+        return cast(Json, self._transport.call("POST", path, arguments, headers, repeatable=not once))
 
     def _tool(self, tool: str, /, **arguments: object) -> Any:
         return self.call(tool, camel({name: v for name, v in arguments.items() if v is not None}))

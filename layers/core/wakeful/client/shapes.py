@@ -1,4 +1,8 @@
-"""The types of arguments and answers. Both are plain dicts, and answers keep the API's spelling."""
+"""The types of arguments and answers. Both are plain dicts, and answers keep the API's spelling.
+
+`api.answers` describes the same answers for OpenAPI, by the domain's models. These are JSON as it arrives,
+and import neither those nor pydantic. A test holds the two to the same fields.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NotRequired, TypedDict
@@ -88,6 +92,9 @@ class Task(Summary):
     lastResult: Json | None
     consecutiveFailures: int
     changes: list[Json]
+    purpose: NotRequired[str | None]
+    continuationToken: NotRequired[str | None]
+    metadata: NotRequired[Json | None]
 
 
 class Preview(TypedDict):
@@ -102,9 +109,12 @@ class Preview(TypedDict):
 class Started(TypedDict):
     taskId: str
     runId: str
+    existing: NotRequired[bool]
 
 
-class Resolved(Started):
+class Resolved(TypedDict):
+    taskId: str
+    runId: str
     outcome: str
 
 
@@ -142,12 +152,14 @@ class InboxItem(TypedDict):
     continuationToken: str | None
     metadata: Json | None
     push: NotRequired[Json]
+    pushes: NotRequired[dict[str, Json]]
 
 
 class TaskPage(TypedDict):
     tasks: list[Summary]
     count: int
     cursor: str | None
+    warnings: NotRequired[list[str]]
 
 
 class RunPage(TypedDict):
@@ -161,7 +173,7 @@ class InboxPage(TypedDict):
 
 
 class Run(TypedDict):
-    """A descriptor. It also has the task's other options, where they are set."""
+    """A descriptor."""
 
     protocolVersion: int
     runId: str
@@ -193,6 +205,22 @@ class Run(TypedDict):
     finding: NotRequired[Any]
     preferences: NotRequired[Json]
     budget: NotRequired[Json]
+    target: NotRequired[str]
+    until: NotRequired[str]
+    dedicatedRoom: NotRequired[str]
+    busyPolicy: NotRequired[str]
+    maxLateSeconds: NotRequired[int]
+    maxRuns: NotRequired[int]
+    notifiers: NotRequired[list[str]]
+    precheck: NotRequired[Json]
+    eventCount: NotRequired[int]
+    may: NotRequired[Json]
+    skills: NotRequired[list[str]]
+    skillTexts: NotRequired[list[Json]]
+    connectors: NotRequired[list[str]]
+    connections: NotRequired[list[Json]]
+    modelTier: NotRequired[str]
+    maxSteps: NotRequired[int]
 
 
 class Outcome(TypedDict, total=False):

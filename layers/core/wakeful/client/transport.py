@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from datetime import date, timedelta
 from typing import Any
 
+from wakeful.client.connecting import pool_for
 from wakeful.client.errors import BY_CODE, RateLimited, Unavailable, Unreachable, WakefulError
 from wakeful.client.identity import checked_url
 from wakeful.version import VERSION
@@ -25,9 +26,6 @@ class _NotSent(Unreachable):
 
 class Transport:
     def __init__(self, url: str, key: str, timeout: float, retries: int) -> None:
-        # Here, so that `wakeful --help` does not wait for it.
-        import urllib3
-
         try:
             self.url = checked_url(url)
         except ValueError as error:
@@ -36,7 +34,7 @@ class Transport:
             raise ValueError("key: a key is ASCII without spaces. Check that it was copied whole.")
         self._headers = {"Authorization": f"Bearer {key.strip()}", "User-Agent": f"wakeful/{VERSION}"}
         self._timeout, self._retries = timeout, retries
-        self._http = urllib3.PoolManager(maxsize=KEPT_CONNECTIONS, retries=False)
+        self._http = pool_for(self.url, maxsize=KEPT_CONNECTIONS)
 
     def close(self) -> None:
         self._http.clear()
@@ -88,6 +86,8 @@ class Transport:
         except exceptions.ReadTimeoutError as error:
             raise Unreachable(f"{self.url} did not answer within {timeout:g} s.") from error
         except exceptions.HTTPError as error:
+            if isinstance(getattr(error, "original_error", None), exceptions.ConnectTimeoutError):
+                raise _NotSent(f"Cannot connect to the proxy for {self.url}.") from error
             raise Unreachable(f"The connection to {self.url} failed: {error}.") from error
         return self._read(response.status, response.data, response.headers.get("Retry-After", ""))
 
