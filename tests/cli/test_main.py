@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -6,18 +7,28 @@ import pytest
 from wakeful.version import VERSION
 
 
+def test_the_package_is_the_command():
+    ended = subprocess.run([sys.executable, "-m", "wakeful", "--version"], capture_output=True, text=True)
+    assert (ended.returncode, ended.stdout) == (0, f"wakeful {VERSION}\n")
+
+
 @pytest.mark.parametrize(
-    ("arguments", "code", "text"),
+    ("words", "said"),
     [
-        (["--version"], 0, f"wakeful {VERSION}"),
-        ([], 2, "serve"),
-        (["serve", "--clock", "noon"], 2, "--clock: "),
-        (["serve", "--port", "-1"], 2, "--port: "),
+        ([], "serve"),
+        (["add", "in 1 hour"], "usage: wakeful add"),
+        (["serve", "--clock", "noon"], "--clock: "),
+        (["serve", "--port", "-1"], "--port: "),
     ],
 )
-def test_the_command_answers_without_a_traceback(tmp_path, monkeypatch, arguments, code, text):
-    monkeypatch.setenv("WAKEFUL_DATA", str(tmp_path))
-    ended = subprocess.run([sys.executable, "-m", "wakeful", *arguments], capture_output=True, text=True)
-    assert ended.returncode == code
-    assert text in ended.stdout + ended.stderr
-    assert "Traceback" not in ended.stderr
+def test_bad_arguments_are_named(unconnected, monkeypatch, words, said):
+    monkeypatch.setattr("wakeful.local.logs.log_to_stderr", lambda: None)
+    ended = unconnected(*words)
+    assert (ended.code, ended.out) == (2, "")
+    assert said in ended.err
+
+
+def test_bad_arguments_are_refused_in_json_too(unconnected):
+    ended = unconnected("add", "in 1 hour", "--json")
+    assert (ended.code, json.loads(ended.out)["code"]) == (2, "invalid")
+    assert "WHAT" in json.loads(ended.out)["error"]

@@ -92,8 +92,8 @@ def test_an_export_from_sqlite_goes_on_firing_on_moto(
     assert seen(moto, tasks) == seen(wakeful_sqlite, tasks)
     again = cli.json("import", file)
     assert (again["imported"], again["kept"], again["secrets"]) == ({}, first["imported"], [])
-    assert "notifiers.chat: url is secret" in cli.text("import", file)
     assert cli.json("export", tmp_path / "back")["exported"] == first["imported"]
+    assert "notifiers.chat: url is secret" in cli.at(serve()).text("import", file)
 
     assert claim(moto, "jobs")["events"][0]["payload"] == {"post": 7}
     Followed(moto, tasks["asks"]).answer(note="This one.")

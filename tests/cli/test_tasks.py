@@ -104,7 +104,7 @@ def test_a_run_may_read_but_not_schedule_or_administer(cli, monkeypatch):
     task_id = cli.json("remind", "in 1 hour", "Tea")["taskId"]
     monkeypatch.setenv("WAKEFUL_RUN", f"{task_id}-0")
     assert cli.json("ls")["count"] == 1
-    for words in (["add", "in 2 hours", "x"], ["token"], ["apply", "-"], ["import"], ["doctor"]):
+    for words in (["add", "in 2 hours", "x"], ["token"], ["apply", "-"], ["import"], ["export"], ["doctor"]):
         assert cli(*words).code == 4
 
 

@@ -9,9 +9,11 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from itertools import takewhile
+from typing import NoReturn
 
 from wakeful.cli import apply, doctor, mcp, moving, reading, serve, tasks, tokens, work
-from wakeful.cli.command import INTERRUPTED, add_json_flag, fail
+from wakeful.cli.command import INTERRUPTED, INVALID, add_json_flag, fail
 from wakeful.cli.connection import NoConnection
 from wakeful.client import Invalid, WakefulError
 from wakeful.version import VERSION
@@ -22,15 +24,24 @@ PIPE_CLOSED = 141
 EPILOG = "Commands read WAKEFUL_URL, WAKEFUL_KEY and WAKEFUL_PRINCIPAL. A server on this machine needs none."
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.print_usage(sys.stderr)
+        raise Invalid(message)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    parser = _parser()
-    arguments = _parsed(parser, list(sys.argv[1:] if argv is None else argv))
+    parser, words = _parser(), list(sys.argv[1:] if argv is None else argv)
+    try:
+        arguments = _parsed(parser, words)
+    except Invalid as error:
+        return fail(error, "--json" in takewhile("--".__ne__, words))
     if "run" not in arguments:
         parser.print_help(sys.stderr)
-        return 2
+        return INVALID
     try:
         code = int(arguments.run(arguments))
         sys.stdout.flush()
@@ -48,7 +59,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser: argparse.ArgumentParser = _Parser(
         prog="wakeful", description="Lets AI agents do work later.", epilog=EPILOG
     )
     parser.add_argument("--version", action="version", version=f"wakeful {VERSION}")

@@ -13,6 +13,16 @@ from wakeful.client.shapes import Json
 MAX_VALUES = 100_000
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]{1,17})?")
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+# For what PyYAML says, what to do.
+_HINTS = (
+    (r"'\\t'", "Indent with spaces, not tabs."),
+    (
+        "scanning an alias|cannot start any token|values are not allowed",
+        'Put text that starts with a sign, or holds ": ", in quotes.',
+    ),
+)
+# It comes with text copied from a web page, and looks like any other indent.
+_PASTED_INDENT = re.compile(rb"^ *\xc2\xa0", re.MULTILINE)
 
 
 def _folded(path: str) -> str:
@@ -25,6 +35,10 @@ class Manifest:
     def __init__(self, source: str, content: bytes) -> None:
         self._source, self._values = source, 0
         self._lines: dict[str, int] = {}
+        self._advice = ""
+        if pasted := _PASTED_INDENT.search(content):
+            line = content.count(b"\n", 0, pasted.start()) + 1
+            self._advice = f" Line {line} has a no-break space in its indent. Use plain spaces."
         try:
             root = yaml.compose(content, yaml.SafeLoader)
             if not isinstance(root, yaml.MappingNode):
@@ -32,9 +46,9 @@ class Manifest:
             self.body: Json = self._value(root, ())
         except yaml.MarkedYAMLError as error:
             mark, problem = error.problem_mark, " ".join(filter(None, (error.context, error.problem)))
-            hint = " Indent with spaces, not tabs." if "'\\t'" in problem else ""
+            hint = next((f" {advice}" for sign, advice in _HINTS if re.search(sign, problem)), "")
             raise Invalid(
-                f"{source}, line {mark.line + 1 if mark else 1}: not YAML: {problem}.{hint}"
+                f"{source}, line {mark.line + 1 if mark else 1}: not YAML: {problem}.{self._advice or hint}"
             ) from None
         except yaml.reader.ReaderError as error:
             line = content[: error.position].count(b"\n") + 1
@@ -47,7 +61,8 @@ class Manifest:
         place = _folded(problem)
         paths = [path for path in self._lines if place.startswith((f"{path}.", f"{path}:"))]
         line = f", line {self._lines[max(paths, key=len)]}" if paths else ""
-        return f"{self._source}{line}: {problem}"
+        hint = " Put it in quotes." if re.search(r"valid string, not (?!this)", problem) else ""
+        return f"{self._source}{line}: {problem}{self._advice or hint}"
 
     def _fault(self, node: yaml.Node | None, problem: str) -> Invalid:
         return Invalid(f"{self._source}, line {node.start_mark.line + 1 if node else 1}: {problem}")

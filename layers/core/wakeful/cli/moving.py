@@ -28,6 +28,7 @@ def register(commands: Commands) -> None:
 
 
 def _export(session: Session) -> int:
+    session.refuse_a_run()
     name, counts = session.arguments.file, Counter[str]()
 
     def counted() -> Iterator[Json]:
