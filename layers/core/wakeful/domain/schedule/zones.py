@@ -12,6 +12,7 @@ from wakeful.domain.schedule.words import listed
 
 # Twice the longest name. Longer text is no typo, and is slow to compare.
 MAX_NAME_LENGTH = 64
+_NO_CITY = re.compile("/(north|south|east|west|central|eastern|mountain|pacific|continental|general)$")
 
 _MEANT = {
     "ACST ACDT": "Australia/Adelaide Australia/Darwin",
@@ -92,7 +93,9 @@ def _names() -> dict[str, str]:
 
 
 def _cities() -> dict[str, str]:
-    return {key.rpartition("/")[2]: zone for key, zone in _names().items() if "/" in key}
+    # The old names by country end in a direction or a region, as Brazil/East and US/Central do.
+    places = (key for key in _names() if "/" in key and not _NO_CITY.search(key))
+    return {key.rpartition("/")[2]: _names()[key] for key in places}
 
 
 def _is_usable(name: str) -> bool:

@@ -33,7 +33,7 @@ _PIECE = re.compile(
 _ZONE = re.compile(
     r"(?:\bin )?\(?\b([A-Za-z]+(?:/[\w+-]+)+|(?:UTC|GMT)(?:[+-][\d:]+)?)(?:\)|\b)(?: time\b)?", re.I
 )
-_LAST_WORD = re.compile(r"(?:\bin )?\(?\b([A-Za-z][\w-]*)\)?( time)?$")
+_LAST_WORD = re.compile(r"(?:\bin )?\(?\b([A-Za-z][\w-]*)\)?(?i: time)?$")
 _CITIES = tuple(re.compile(rf"(?:\bin )?\b({name}) time$", re.I) for name in ("[a-z]+ [a-z]+", "[a-z]+"))
 _CALENDAR = re.compile(r"\b((?i:holidays|feiertagen?)) in ([A-Z]{2}(?:-\w+)?)\b")
 # Other ways to write what the grammar knows: "17h30", "at 1730", "14:00Z", "day 15", "am 15.3", "+20m".
