@@ -2,6 +2,7 @@
 
 import random
 from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
 from itertools import takewhile
 
 import pytest
@@ -74,24 +75,30 @@ def date_matches(day, of_month, month, weekday):
     )
 
 
-def watch_the_clock(fields, zone, start, end):
-    """Looks at the wall clock every minute, as a cron daemon does."""
-    minute, hour, *dates = fields
-    fixed = not (minute.startswith("*") or hour.startswith("*"))
-    furthest = None
+@lru_cache(maxsize=4)
+def readings(zone, start, end):
+    """Each minute, what the wall clock shows, and the times that it has newly reached or passed over."""
+    found, furthest = [], None
     for step in range((end - start) // MINUTE + 1):
         instant = start + step * MINUTE
         wall = instant.astimezone(zone_info(zone)).replace(tzinfo=None)
         furthest = furthest or wall - MINUTE
         new = [furthest + n * MINUTE for n in range(1, (wall - furthest) // MINUTE + 1)]
+        found.append((instant, wall, new))
         furthest = max(furthest, wall)
-        if any(
-            shown.minute in MINUTES[minute]
-            and shown.hour in HOURS[hour]
-            and date_matches(shown.date(), *dates)
-            for shown in (new if fixed else [wall])
-        ):
-            yield instant
+    return found
+
+
+def watch_the_clock(fields, zone, start, end):
+    """Looks at the wall clock every minute, as a cron daemon does."""
+    minute, hour, *dates = fields
+    fixed = not (minute.startswith("*") or hour.startswith("*"))
+    minutes, hours = MINUTES[minute], HOURS[hour]
+    for instant, wall, new in readings(zone, start, end):
+        for shown in new if fixed else [wall]:
+            if shown.minute in minutes and shown.hour in hours and date_matches(shown.date(), *dates):
+                yield instant
+                break
 
 
 def clock_changes(zone, year):
