@@ -157,3 +157,12 @@ def test_the_default_target_is_fixed_at_create(wakeful_sqlite):
     wakeful_sqlite.tool("update_task", taskId=before, title="Before")
     targets = [wakeful_sqlite.tool("get_task", taskId=each)["spec"]["target"] for each in (before, after)]
     assert targets == ["inbox", "default"]
+
+
+def test_a_stop_condition_that_nothing_would_read_gets_a_warning(wakeful_sqlite):
+    warnings = wakeful_sqlite.tool("preview_task", **TICKETS, until="2027-04-01")["warnings"]
+    assert "schedule.endAt" in " ".join(warnings)
+
+
+def test_an_error_that_ends_in_a_question_gets_no_full_stop(wakeful_sqlite):
+    assert wakeful_sqlite.request("PUT", "/v1/people/ana", {"timezone": "CET"}).json["error"].endswith("?")

@@ -26,6 +26,7 @@ from wakeful.domain.task import Edit, Status, Task
 R = TypeVar("R", bound=Registered)
 
 MAX_SLUG_LENGTH = 24
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,6 +132,8 @@ def draft(
 def _warnings(
     options: Options, spec: TaskSpec, schedule: Schedule | None, person: Person, catalog: Catalog
 ) -> Iterator[str]:
+    if spec.until and (options.target == INBOX or _DATE.match(spec.until)):
+        yield "until is only shown to the run. To end on a date, give schedule.endAt."
     if spec.connectors == ():
         yield "connectors is empty, so runs may use no connector. Leave it out to allow all."
     found = {each.name for each in catalog.all(Connection) if each.is_for(person)}

@@ -80,8 +80,9 @@ def _sentence(place: str, holder: type[BaseModel], detail: ErrorDetails) -> str:
             fields = [f for n, f in holder.model_fields.items() if name in (n, f.alias)]
             return f"{place}: is required. {fields[0].description or '' if fields else ''}".strip()
         case "value_error":
-            message = str(context["error"]).rstrip(".")
-            return f"{place}: {message}." if place else f"{message}."
+            message = str(context["error"])
+            message += "" if message.endswith((".", "?")) else "."
+            return f"{place}: {message}" if place else message
         case "string_too_long":
             return f"{place}: has {len(value):,} characters, and may have at most {context['max_length']:,}."
         case "string_too_short":
