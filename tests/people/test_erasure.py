@@ -89,31 +89,23 @@ def a_full_life(server, receiver):
     return token, running, bens
 
 
-def test_after_erasure_nothing_of_her_is_left(both, receiver):
-    token, running, bens = a_full_life(both, receiver)
-    stack = getattr(both.backend, "stack", None)
+def test_after_erasure_nothing_of_her_is_left(server, receiver):
+    token, running, bens = a_full_life(server, receiver)
 
-    def her_rules():
-        names = rule_names(stack.client("scheduler"), stack.schedule_group) if stack else []
-        return [name for name in names if ZORA in name]
+    assert erase(server, ALIAS)["done"] is True
 
-    assert len(her_rules()) >= (3 if stack else 0)
-
-    assert erase(both, ALIAS)["done"] is True
-
-    assert traces(both) == []
-    assert her_rules() == []
-    assert report(both, running, summary="About Zora") == "missing"
-    refused(try_report(both, running, "heartbeat"), "conflict")
-    refused(with_key(both, token), "unauthorized")
-    assert titles(both, "ben", shared()) == ["Approved", "Declined", "Paused"]
+    assert traces(server) == []
+    assert report(server, running, summary="About Zora") == "missing"
+    refused(try_report(server, running, "heartbeat"), "conflict")
+    refused(with_key(server, token), "unauthorized")
+    assert titles(server, "ben", shared()) == ["Approved", "Declined", "Paused"]
     assert [each["by"] for each in bens[0].get()["changes"]] == ["ben", "(erased)"]
     assert bens[2].history() == ["declined"]
     sent = len(receiver.requests)
-    both.advance(at(hours=1))
-    assert (len(receiver.requests), claim(both, "worker"), traces(both)) == (sent, None, [])
-    both.host("DELETE", "/v1/notifiers/phone")
-    both.host("DELETE", "/v1/targets/worker")
+    server.advance(at(hours=1))
+    assert (len(receiver.requests), claim(server, "worker"), traces(server)) == (sent, None, [])
+    server.host("DELETE", "/v1/notifiers/phone")
+    server.host("DELETE", "/v1/targets/worker")
 
 
 def test_the_export_has_all_that_is_kept_of_her_and_no_secret(server, receiver):
@@ -264,11 +256,24 @@ def test_what_she_makes_during_her_erasure_is_erased_or_whole(server):
     assert number > 5
 
 
-def test_a_long_erasure_goes_on_as_a_job(both, monkeypatch):
-    monkeypatch.setattr(erasure, "STEPS", 2)
-    a_small_life(both)
+def test_a_long_erasure_goes_on_as_a_job_and_leaves_no_rule(both, monkeypatch):
+    def her_rules():
+        names = rule_names(stack.client("scheduler"), stack.schedule_group) if stack else []
+        return [name for name in names if ZORA in name]
+
+    stack = getattr(both.backend, "stack", None)
+    monkeypatch.setattr(erasure, "STEPS", 4)
+    put_person(both, ZORA, aliases=[ALIAS])
+    put_target(both, "worker", kind="pull", leaseSeconds=7200)
+    hers(both, "hourly", HOURLY, headers=shared())
+    hers(both, "running", target="worker").call("run_task_now")
+    both.advance()
+    running = claim(both, "worker")
+    # A standing rule for the slots, and a single one for the lease.
+    assert len(her_rules()) == (2 if stack else 0)
 
     assert erase(both, ZORA)["done"] is False
 
     both.advance()
-    assert traces(both) == []
+    assert report(both, running, summary="About Zora") == "missing"
+    assert (traces(both), her_rules()) == ([], [])

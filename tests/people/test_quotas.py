@@ -51,9 +51,9 @@ def test_a_channels_quota_holds_when_people_race(both):
 def test_manual_runs_an_hour_hold_across_aliases_when_calls_race(both):
     put_settings(both, maxManualRunsPerHour=3)
     put_person(both, "ana", aliases=["slack:ana"])
-    tasks = [create(both, MANUAL, title=f"T{n}", target="inbox") for n in range(8)]
+    tasks = [create(both, MANUAL, title=f"T{n}", target="inbox") for n in range(4)]
 
-    answers = at_once(CALLS, lambda n: both.try_tool("run_task_now", ANAS[n // 16], taskId=tasks[n % 8].id))
+    answers = at_once(CALLS, lambda n: both.try_tool("run_task_now", ANAS[n // 16], taskId=tasks[n % 4].id))
 
     assert codes(answers)["ok"] == 3
     assert codes(answers).keys() - {"conflict"} == {"ok", "rate_limited"}

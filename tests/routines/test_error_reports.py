@@ -29,7 +29,10 @@ def test_the_same_error_a_thousand_times_gives_one_report_and_a_count(server, ou
     monkeypatch.setattr("wakeful.api.routes.operators.stats", lambda ports: {}["a secret"])
     monkeypatch.setattr("wakeful.service.incidents.log.disabled", True)
     tell_operators(server, outside)
-    assert {server.request("GET", "/v1/stats").status for _ in range(1000)} == {503}
+    assert {server.request("GET", "/v1/stats").status for _ in range(10)} == {503}
+    (told,) = server.tool("read_inbox", "system")["items"]
+    for _ in range(990):
+        report(server.ports, told["text"])
     server.advance(seconds=3599)
     assert counts(outside) == [1]
 

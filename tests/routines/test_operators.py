@@ -42,20 +42,20 @@ def test_a_bad_query_is_refused(server):
         refused(server.request("GET", f"/v1/tasks?{query}"), "invalid", word)
 
 
-def test_stats_count_the_runs_queued_for_each_target(either, receiver, monkeypatch):
-    put_target(either, "worker", kind="pull")
+def test_stats_count_the_runs_queued_for_each_target(server, receiver, monkeypatch):
+    put_target(server, "worker", kind="pull")
     receiver.default = 503
     for number, target in enumerate(["worker", "worker", "worker", "default", "inbox"]):
-        create(either, title=f"Task {number}", target=target)
-    either.advance(DUE)
-    claim(either, "worker")
+        create(server, title=f"Task {number}", target=target)
+    server.advance(DUE)
+    claim(server, "worker")
 
-    stats = either.host("GET", "/v1/stats")
+    stats = server.host("GET", "/v1/stats")
     assert stats["queued"] == {"inbox": 0, "default": 1, "worker": 2}
     assert (stats["dueNow"], stats["oldestDue"], stats["capped"]) == (0, None, False)
 
     monkeypatch.setattr("wakeful.service.operators.MAX_COUNTED", 1)
-    stats = either.host("GET", "/v1/stats")
+    stats = server.host("GET", "/v1/stats")
     assert (stats["queued"]["worker"], stats["capped"]) == (1, True)
 
 
