@@ -84,7 +84,9 @@ def list_all(ports: Ports, collection: Collection, cursor: str | None = None) ->
         ports.store, keys.credential(collection, "").partition, after=position_in(cursor, collection)
     )
     rows = ((item.key.sort, decode_or_skip(Credential, item)) for item in items)
-    found, next_cursor = page(((place, each and each.public()) for place, each in rows), LISTED, collection)
+    found, next_cursor = page(
+        ((at, each.public() if each else None) for at, each in rows), LISTED, collection
+    )
     return {collection: list(found.values()), "cursor": next_cursor}
 
 

@@ -14,7 +14,7 @@ from wakeful.domain.task import Task
 from wakeful.domain.values import Json, Value
 from wakeful.service import keys
 from wakeful.service.commits import commit_and_ring, commit_config, set_timers, until_committed
-from wakeful.service.event_jobs import EVENT, end_job
+from wakeful.service.event_jobs import end_job
 from wakeful.service.people import StoredAlias, StoredProfile
 from wakeful.service.ports import Alarm, Ports
 from wakeful.service.profiles import notifier_pointer
@@ -30,7 +30,7 @@ STEPS = 300
 TAKE_OVER_SECONDS = 60
 
 # The items of a person that lead to others. Deleted by themselves, they would strand those for good.
-_LEADS = (keys.TOKEN, EVENT, keys.OPEN, keys.DONE, keys.ERASING, keys.TOUCHED)
+_LEADS = (keys.TOKEN, keys.EVENT, keys.OPEN, keys.DONE, keys.ERASING, keys.TOUCHED)
 
 
 class Erasure(Value):
@@ -86,7 +86,7 @@ def _follow_leads(ports: Ports, people: list[str], is_erased: Callable[[str], bo
     for lead in leads(keys.TOKEN):
         ports.store.commit([Delete(keys.credential("tokens", keys.last_part(lead.key))), Delete(lead.key)])
         yield
-    for lead in leads(EVENT):
+    for lead in leads(keys.EVENT):
         end_job(ports, Key(lead.key.sort, lead.body), [lead.key])
         yield
     for prefix in (keys.OPEN, keys.DONE):

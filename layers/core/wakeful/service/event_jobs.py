@@ -12,8 +12,6 @@ from wakeful.service.ports import Alarm, Ports
 from wakeful.service.records import alive, encode
 from wakeful.service.store import ABSENT, Delete, Key, Put, Write
 
-EVENT = "event#"
-
 
 class FanOut(Value):
     """Written again with each subscriber, so the event itself is stored beside it."""
@@ -27,8 +25,7 @@ class FanOut(Value):
 
 
 def leads_to(key: Key, job: FanOut) -> list[Key]:
-    """Erasure has to find an event that is for one person, so they have an item that names its job."""
-    return [Key(keys.person_by_digest(digest), key.partition) for digest in job.people[:1]]
+    return [keys.event_lead(digest, key) for digest in job.people[:1]]
 
 
 def job_writes(event: Event, job: FanOut, expect: int = ABSENT) -> list[Write]:

@@ -13,6 +13,7 @@ from wakeful.domain.values import Json
 from wakeful.service import keys
 from wakeful.service.paging import Row, newest_first, page, position_in
 from wakeful.service.people import read_person
+from wakeful.service.pointers import lists_for
 from wakeful.service.ports import Ports
 from wakeful.service.records import PAGE, alive, decode_or_skip, walk
 from wakeful.service.tasks import Loaded, load, pointed_to
@@ -22,14 +23,8 @@ _OPEN, _DONE = "a", "b"
 _NO_SLOT = "~"
 
 
-def _lists_for(caller: Caller) -> list[str]:
-    if caller.shared and caller.channel_id:
-        return [keys.channel(caller.channel_id)]
-    return [keys.person(each) for each in caller.person.ids]
-
-
 def open_tasks(ports: Ports, caller: Caller, unreadable: list[str] | None = None) -> Iterator[Task]:
-    found = (item for partition in _lists_for(caller) for item in walk(ports.store, partition, keys.OPEN))
+    found = (item for partition in lists_for(caller) for item in walk(ports.store, partition, keys.OPEN))
     for pointer, task in pointed_to(ports, found):
         if task is None and unreadable is not None:
             unreadable.append(keys.last_part(pointer.key))
@@ -65,7 +60,7 @@ def list_my_tasks(ports: Ports, caller: Caller, wanted: TaskFilter, limit: int, 
             }
             yield from ((each, row(positions[each])) for each in sorted(positions) if each > after)
         if wanted.statuses - OPEN:
-            ranges = [(partition, keys.DONE) for partition in _lists_for(caller)]
+            ranges = [(partition, keys.DONE) for partition in lists_for(caller)]
             done = newest_first(ports.store, ranges, after[1:] if after >= _DONE else None, PAGE)
             for pointer, task in pointed_to(ports, (item for _, item in done)):
                 shown = task and wanted.matches(task) and refusal(caller, Act.READ, task) is None
