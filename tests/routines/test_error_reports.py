@@ -146,3 +146,12 @@ def test_a_task_that_cannot_be_read_is_reported(server, outside):
     assert damaged.id in told["text"]
     assert sound.history() == ["delivered"]
     assert server.host("GET", "/v1/tasks")["unreadable"] == [damaged.id]
+
+
+def test_an_owner_cannot_subscribe_a_members_task_which_would_never_hear(wakeful_sqlite):
+    team = {"Wakeful-Channel": "team", "Wakeful-Visibility": "shared"}
+    wakeful_sqlite.host("PUT", "/v1/people/olga", {"tier": "owner"})
+    task = create(wakeful_sqlite, headers=team)
+    edit = wakeful_sqlite.try_tool("update_task", "olga", team, taskId=task.id, events=["wakeful.error"])
+
+    assert (edit.status, edit.json["code"]) == (403, "forbidden")

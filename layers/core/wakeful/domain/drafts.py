@@ -123,6 +123,9 @@ def draft(
     schedule = resolved.schedule if resolved else old.schedule if old and not faults else None
     faults[:0] = _faults_in(options, schedule)
     faults += _faults_in_names(options, old.options if old else Options(), caller.person, catalog)
+    subscribes = ERROR_EVENT in set(options.events or ()) - set((old and old.options.events) or ())
+    if subscribes and {caller.person.tier, old.tier if old else "owner"} != {"owner"}:
+        faults.append(Refusal("forbidden", f"events: only an owner's task may subscribe to {ERROR_EVENT}."))
     if faults:
         raise combined(faults)
     warnings = _warnings(options, spec, schedule, caller.person, catalog)
@@ -183,8 +186,6 @@ def _faults_in_names(options: Options, old: Options, person: Person, catalog: Ca
             yield from faults_in_use(options.precheck, precheck)
         elif (Precheck, precheck.name) in named_before:
             yield Refusal("forbidden", f"precheck: this person may not change how {precheck.name} is used.")
-    if ERROR_EVENT in set(options.events or ()) - set(old.events or ()) and person.tier != "owner":
-        yield Refusal("forbidden", f"events: only an owner's task may subscribe to {ERROR_EVENT}.")
 
     target = catalog.find(Target, options.target or INBOX)
     handlers = target.handlers if target else ()

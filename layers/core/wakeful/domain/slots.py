@@ -57,7 +57,9 @@ def stand_down(task: Task, now: datetime, status: Status, reason: str, **fields:
     return replace_slots(task, now, None, reason, status=status, gathered=None, **fields)
 
 
-def replace_slots(task: Task, now: datetime, slot: datetime | None, reason: str, **fields: object) -> Change:
+def replace_slots(
+    task: Task, /, now: datetime, slot: datetime | None, reason: str, **fields: object
+) -> Change:
     """Give the task another next slot, or none. Slots that were already due go to history first."""
     change = Change(task)
     if task.next_slot is not None and task.next_slot <= now:
