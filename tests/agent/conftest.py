@@ -63,6 +63,12 @@ class Agent:
         return self.server.tool("read_inbox")["items"]
 
     @property
+    def spent(self):
+        """This month, as budgets count it."""
+        path = f"/console/api/tasks/{self.task_id}"
+        return self.server.request("GET", path, headers={"Wakeful-Principal": "ana"}).json["spentUsd"]
+
+    @property
     def news(self):
         return self.inbox[0]
 

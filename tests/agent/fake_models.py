@@ -48,7 +48,7 @@ class Seen:
 
 
 class FakeModel(ThreadingHTTPServer):
-    """A step of the script is a text, a `Says`, a `Fails`, or a function that returns one of them."""
+    """A step of the script is a text, a `Says`, a `Fails`, a whole body, or a function that gives one."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -71,6 +71,8 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(step, Fails):
             error = {"error": {"message": step.message}, "message": step.message}
             return self._answer(step.status, error, step.headers)
+        if isinstance(step, dict):
+            return self._answer(200, step, {})
         step = Says(step) if isinstance(step, str) else step
         made = [(f"call_{next(self.server.ids)}", name, arguments) for name, arguments in step.calls]
         shape = _bedrock if "/converse" in self.path else _anthropic if "/messages" in self.path else _openai

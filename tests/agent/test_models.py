@@ -130,6 +130,23 @@ def test_a_server_that_counts_no_tokens_is_charged_by_length(agent, model):
     assert (run["usage"]["outputTokens"], run["costUsd"] > 0.001) == (100, True)
 
 
+def test_an_answer_may_leave_out_what_is_not_needed(agent, model):
+    call = {"function": {"name": "remember", "arguments": {"memory": "m"}}}
+    usage = {"prompt_tokens": 1000, "completion_tokens": 100}
+    model.will({"choices": [{"message": {"tool_calls": [call]}}], "usage": usage}, "Done.")
+    run = agent.run()
+    assert (run["status"], run["costUsd"], model.seen[1].results) == ("delivered", 0.004, ["Noted."])
+
+
+def test_an_error_under_status_200_is_quoted_and_tried_again(agent, model):
+    model.will({"error": {"message": f"Upstream is busy, {agent.key}"}}, {"choices": []}, {"choices": [{}]})
+    agent.run()
+    first, second, last = (each["error"] for each in agent.after(seconds=600)["attemptLog"])
+    assert first == "retry: openai:main answered with an error (Upstream is busy, (set))."
+    assert second == "retry: openai:main gave no answer."
+    assert last == "openai:main did not answer in its provider's format. Check the target's baseUrl."
+
+
 def test_a_free_model_costs_nothing(agent, model):
     agent.target(prices={"main": {"input": 0, "output": 0}}, maxOutputTokens=500)
     model.will("Done.")
@@ -183,6 +200,15 @@ def test_a_key_that_is_refused_is_not_quoted(agent, key):
     refused = agent.server.request("PUT", "/v1/targets/default", {"apiKey": key})
     assert (refused.status, refused.json["error"][:6]) == (400, "apiKey")
     assert "secret" not in refused.json["error"]
+
+
+def test_a_wrong_model_or_price_is_refused_with_one_that_would_work(agent):
+    for fields, says in [
+        ({"models": {"balanced": "gpt-4o"}}, "'openai:MODEL'"),
+        ({"models": {"balanced": []}}, "a list of 1 to 5"),
+        ({"prices": {"main": {"in": 1}}}, '{"MODEL": {"input": 3, "output": 15}}'),
+    ]:
+        assert says in agent.server.request("PUT", "/v1/targets/default", fields).json["error"]
 
 
 def test_a_key_in_the_environment_never_goes_to_a_base_url(agent, model, monkeypatch):

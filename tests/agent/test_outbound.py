@@ -92,12 +92,18 @@ def test_under_allow_a_call_is_made_at_once(agent, model, desk):
     )
 
 
+def test_history_names_the_calls_of_a_run_that_reports_nothing(agent, model):
+    agent.permit(outbound="allow")
+    model.will(SEND, calls("nothing_to_report", reason="quiet"))
+    assert agent.run()["reason"] == "quiet\n\nCalled send_mail (desk)."
+
+
 def test_hidden_characters_are_shown_to_the_person(agent, model, desk):
-    mail = {"to": "bo@example.com\u202e", "text": "Grüße\u200b\U000e0041\n"}
+    mail = {"to": "bo@example.com\u202e", "text": "Grüße\u200b\U000e0041\n\U000e0100\u3164"}
     model.will(calls("send_mail", **mail), "Sent.")
     agent.run()
 
-    assert r"Grüße\u200b\udb40\udc41\n" in agent.news["text"]
+    assert r"Grüße\u200b\udb40\udc41\n\udb40\udd00\u3164" in agent.news["text"]
     assert shown(agent.news) == mail
     agent.answer()
     assert desk.sent == [mail]
@@ -123,6 +129,7 @@ def test_a_change_while_the_model_thinks_stops_its_call(agent, model, desk, chan
     agent.permit(outbound="allow")
     model.will(meanwhile, "Done.")
     assert (agent.run()["status"], desk.sent) == (status, [])
+    assert agent.spent == 0.002 * len(model.seen)
 
 
 def test_a_long_conversation_gives_way_and_the_held_call_stays_exact(agent, model, desk):

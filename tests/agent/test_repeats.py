@@ -43,6 +43,22 @@ def test_lost_tries_count_against_the_budget(agent, sender, model):
     assert (run["status"], run["costUsd"], len(model.seen)) == ("failed", 0.004, 2)
 
 
+def test_a_rekeyed_run_is_charged_once_for_both_claims(agent, model):
+    def rekey():
+        body = {"channelId": "c", "token": "old", "newToken": "new"}
+        agent.server.host("POST", "/v1/continuations/rekey", body)
+        return "Too late."
+
+    model.will(rekey, "Done.")
+    arguments = {"title": "T", "intent": "I", "schedule": {"kind": "manual"}, "continuationToken": "old"}
+    headers = {"Wakeful-Principal": "ana", "Wakeful-Channel": "c"}
+    agent.task_id = agent.server.request("POST", "/v1/tools/create_task", arguments, headers=headers).json[
+        "taskId"
+    ]
+    run = agent.run()
+    assert (run["summary"], run["costUsd"], agent.spent) == ("Done.", 0.004, 0.004)
+
+
 def test_a_run_that_has_acted_is_not_done_again(agent, sender, model, desk):
     agent.permit(outbound="allow")
     lose_next_outcome(sender)

@@ -78,7 +78,7 @@ def test_an_approval_counts_only_for_the_text_that_was_shown(wakeful_sqlite, vis
     ana.is_told("That request has been replaced")
     assert sent.value.post_data_json["approvalId"] == shown_id
     assert task.history() == ["cancelled", "waiting"]
-    expect(ana.main.locator(".exact")).to_have_text("Pay U+202E001 euros")
+    expect(ana.main.locator(".exact")).to_have_text("Pay U+202E001 eurosU+E0100")
     expect(ana.page.get_by_role("button", name="Approve")).to_be_disabled()
 
     ana.page.unroute_all()
@@ -89,7 +89,7 @@ def test_an_approval_counts_only_for_the_text_that_was_shown(wakeful_sqlite, vis
 
 
 def _edit_first(task, route):
-    task.call("update_task", intent="Pay \u202e001 euros")
+    task.call("update_task", intent="Pay \u202e001 euros\U000e0100")
     route.continue_()
 
 

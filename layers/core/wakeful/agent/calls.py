@@ -75,6 +75,7 @@ class Caller:
             if not remote.read_only:
                 raise Halt(f"The call of {label} got no answer, and may have been carried out.") from None
             call.remark = "The connector gave no answer."
+        self._journal.was_answered()
         return None
 
     def _own(self, call: Call) -> Json | None:

@@ -18,32 +18,36 @@ from wakeful.service.store import Put
 from wakeful.service.tasks import Loaded, load
 
 
-class Fenced(Halt):
-    def __init__(self) -> None:
-        super().__init__("The run was cancelled or replaced.")
-
-
 class Claim:
     """One run and generation, and the task as it is now."""
 
     def __init__(self, ports: Ports, descriptor: Json) -> None:
         # A permission that was just withdrawn must not live on in a cache.
         self.ports = replace(ports, cache=Cache(0))
-        self._descriptor = descriptor
+        self._task_id = descriptor["taskId"]
+        self._number, self._generation = descriptor["fireCount"], descriptor["generation"]
 
     def current(self) -> Loaded:
-        sent = self._descriptor
-        try:
-            loaded = load(self.ports, sent["taskId"])
-        except Refusal as refusal:
-            if refusal.code != "not_found":
-                raise
-            raise Fenced from None
-        if not holds_claim(loaded.task, sent["fireCount"], sent["generation"]):
-            raise Fenced
+        loaded = self._load()
+        if loaded is None or not holds_claim(loaded.task, self._number, self._generation):
+            raise Halt("The run was cancelled or replaced.")
         if loaded.facts.creator.profile.disabled:
             raise Halt("The task's creator has been disabled.")
         return loaded
+
+    def has_successor(self) -> bool:
+        """The run goes on under another claim, as after a rekey."""
+        loaded = self._load()
+        run = loaded.task.run if loaded else None
+        return run is not None and run.number == self._number and run.claim != self._generation
+
+    def _load(self) -> Loaded | None:
+        try:
+            return load(self.ports, self._task_id)
+        except Refusal as refusal:
+            if refusal.code != "not_found":
+                raise
+            return None
 
 
 class Progress(Value):
@@ -73,6 +77,8 @@ class Journal:
         if found.cost_micros < (self._run.cost_micros or 0):
             found = found.evolve(cost_micros=self._run.cost_micros, usage=self._run.usage or Usage())
         self._write(found)
+        # An outbound call may have been carried out, and its answer was not seen.
+        self.in_doubt = self.has_acted
 
     @property
     def called(self) -> tuple[str, ...]:
@@ -90,6 +96,10 @@ class Journal:
     def will_call(self, tool: str) -> None:
         called = tuple(dict.fromkeys((*self.called, tool)))
         self._write(self._progress.evolve(called=called, called_after_requests=self._run.requests))
+        self.in_doubt = True
+
+    def was_answered(self) -> None:
+        self.in_doubt = False
 
     def spent(self, cost_micros: int, usage: Usage) -> None:
         so_far = self._progress

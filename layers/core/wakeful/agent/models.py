@@ -181,15 +181,23 @@ class Thinker:
                 return _Failure("is unavailable", "outage", error.retry_after)
             case errors.ModelConnectionError(phase="connect"):
                 return _Failure("could not be reached", "outage")
-            case TimeoutError() | errors.ModelConnectionError():
+            case TimeoutError() | errors.ModelConnectionError() | errors.ModelEmptyResponseError():
                 return _Failure("gave no answer", "fault")
             case errors.ModelHTTPError():
-                key = key_for(self._target, name.partition(":")[0]) or ""
-                said = cut(one_line(without([key], _message(error.body))), MAX_QUOTED_BYTES, "...")
+                said = self._quoted(name, error.body)
                 kind: Literal["fault", "refusal"] = "fault" if error.status_code >= 500 else "refusal"
                 return _Failure(f"answered HTTP {error.status_code} ({said})", kind, error.retry_after)
+            case errors.ModelInvalidResponseError(body={"error": dict() | str()}):
+                # A gateway that has already sent its 200 can report a provider's failure only so.
+                return _Failure(f"answered with an error ({self._quoted(name, error.body)})", "fault")
+            case errors.ModelInvalidResponseError():
+                return _Failure("did not answer in its provider's format. Check the target's baseUrl")
             case _:
                 return _Failure(f"could not be used ({type(error.__cause__ or error).__name__})")
+
+    def _quoted(self, name: str, body: object) -> str:
+        key = key_for(self._target, name.partition(":")[0]) or ""
+        return cut(one_line(without([key], _message(body))), MAX_QUOTED_BYTES, "...")
 
     def _none_answered(self, failures: dict[str, _Failure]) -> Halt:
         text = "; ".join(f"{name} {failure.text}" for name, failure in failures.items()) + "."

@@ -44,11 +44,12 @@ def open_model(target: Target, model: str, resources: AsyncExitStack) -> Model:
 
 def _openai(name: str, url: str | None, key: str, http: AsyncClient) -> Model:
     from openai import AsyncOpenAI
-    from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.providers.openai import OpenAIProvider
 
+    from wakeful.agent.chat_completions import CompatibleModel
+
     client = AsyncOpenAI(base_url=url, api_key=key, http_client=http, timeout=http.timeout, max_retries=0)
-    return OpenAIChatModel(name, provider=OpenAIProvider(openai_client=client))
+    return CompatibleModel(name, provider=OpenAIProvider(openai_client=client))
 
 
 def _anthropic(name: str, url: str | None, key: str, http: AsyncClient) -> Model:

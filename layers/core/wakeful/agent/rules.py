@@ -1,12 +1,18 @@
 """Which calls may be made, and what a person is shown of one that is held."""
 
 import json
+import re
 from typing import Literal
 
 from wakeful.domain.permissions import Permissions
 from wakeful.domain.values import Json
 
 Verdict = Literal["call", "hold", "forbid"]
+
+# Python calls these printable, yet they show as nothing: variation selectors and fillers.
+_BLANK = re.compile(
+    r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
+)
 
 
 def verdict(permissions: Permissions, connector: str, *, read_only: bool) -> Verdict:
@@ -22,4 +28,8 @@ def held_text(connector: str, tool: str, arguments: Json) -> str:
     """No word of it is the model's, but for the arguments, in which no character is hidden."""
     shown = json.dumps(arguments, indent=2, ensure_ascii=False)
     text = f"Call {json.dumps(tool)} of the connector {connector}, with exactly these arguments?\n\n{shown}"
-    return "".join(each if each.isprintable() or each == "\n" else json.dumps(each)[1:-1] for each in text)
+    return "".join(each if _shows(each) else json.dumps(each)[1:-1] for each in text)
+
+
+def _shows(character: str) -> bool:
+    return character == "\n" or (character.isprintable() and not _BLANK.match(character))

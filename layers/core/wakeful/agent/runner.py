@@ -51,15 +51,18 @@ def run(ports: Ports, descriptor: Json, seconds_left: float) -> Json:
         outcome = _halted(Halt(f"The run ran out of time: it has {seconds:.0f} s (timeoutSeconds)."), journal)
     except Halt as halt:
         outcome = _halted(halt, journal)
-    return outcome | journal.bill()
+    # The core counts a fenced claim's cost too, and a successor bills all that is in the journal.
+    return outcome if claim.has_successor() else outcome | journal.bill()
 
 
 def _halted(halt: Halt, journal: Journal) -> Json:
     if isinstance(halt, Postpone) and not journal.has_acted:
         delay = {} if halt.after_seconds is None else {"delayMs": halt.after_seconds * 1000}
         return {"kind": "retry", "reason": str(halt), **delay}
-    called = f" It had already called {', '.join(journal.called)}: check before you run it again."
-    return {"kind": "failed", "error": f"{halt}{called if journal.called else ''}"}
+    if not journal.called:
+        return {"kind": "failed", "error": str(halt)}
+    error = f"{halt} It had already called {', '.join(journal.called)}: check before you run it again."
+    return {"kind": "failed", "error": error, "acted": "maybe" if journal.in_doubt else "yes"}
 
 
 async def _work(claim: Claim, loaded: Loaded, journal: Journal, descriptor: Json, deadline: float) -> Json:

@@ -1,10 +1,10 @@
 """Targets: what executes a run."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import Field, StringConstraints, ValidationError, WrapValidator, model_validator
 
 from wakeful.domain.fields import NUMBER, Url, trimmed
 from wakeful.domain.people import Tier
@@ -21,9 +21,25 @@ MAX_LEASE_SECONDS = 86_400
 
 _ARN = r"^arn:aws[a-z-]*:lambda:[a-z0-9-]+:[0-9]{12}:function:[A-Za-z0-9_-]{1,64}(:[A-Za-z0-9_$-]{1,128})?$"
 
+
+def _or_advise(advice: str) -> WrapValidator:
+    """For a value of several shapes, where pydantic would name only a fault of the first."""
+
+    def check(value: object, validate: Callable[[object], object]) -> object:
+        try:
+            return validate(value)
+        except ValidationError:
+            raise ValueError(advice) from None
+
+    return WrapValidator(check)
+
+
 ModelName = Annotated[str, StringConstraints(pattern=r"^(bedrock|anthropic|openai):[!-~]{1,200}$")]
 # Tried in order.
-ModelChoice = ModelName | Annotated[tuple[ModelName, ...], Field(min_length=1, max_length=5)]
+ModelChoice = Annotated[
+    ModelName | Annotated[tuple[ModelName, ...], Field(min_length=1, max_length=5)],
+    _or_advise("must be 'anthropic:MODEL', 'bedrock:MODEL' or 'openai:MODEL', or a list of 1 to 5 of them"),
+]
 Provider = Literal["anthropic", "bedrock", "openai"]
 ApiKey = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[!-~]+$", max_length=4096)]
 UsdPerMillion = Annotated[float, Field(ge=0, le=100_000), NUMBER]
@@ -48,6 +64,15 @@ class Price(Input):
     output: UsdPerMillion = Field(description="Dollars for a million output tokens.")
 
 
+Prices = Annotated[
+    dict[str, Price],
+    Field(max_length=20),
+    _or_advise(
+        'must be like {"MODEL": {"input": 3, "output": 15}}: dollars for a million tokens, of up to 20 models'
+    ),
+]
+
+
 class Target(Registered):
     collection: ClassVar = "targets"
     noun: ClassVar = "target"
@@ -69,7 +94,7 @@ class Target(Registered):
     base_url: Url | dict[Provider, Url] | None = None
     api_key: ApiKey | dict[Literal["anthropic", "openai"], ApiKey] | None = Field(None, repr=False)
     # By the model's name, with or without its provider.
-    prices: Annotated[dict[str, Price], Field(max_length=20)] | None = None
+    prices: Prices | None = None
     max_output_tokens: Annotated[int, Field(ge=16, le=200_000), NUMBER] | None = None
     timeout_seconds: Annotated[int, Field(ge=1, le=MAX_TIMEOUT_SECONDS), NUMBER] | None = None
     description: Annotated[str, trimmed(500)] | None = None

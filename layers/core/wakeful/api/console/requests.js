@@ -8,8 +8,8 @@ import { time } from "./time.js";
 
 // When a request leaves, another slides under the pointer. A click meant for the first must not answer it.
 const SETTLE_MS = 800;
-// Characters that show as nothing, or that reorder their neighbours. Joiners are left to emoji and scripts.
-const HIDDEN = /((?![\t\n\r\u200c\u200d])[\p{Cc}\p{Cf}])/u;
+// Characters that show as nothing, or that reorder their neighbours, but for three that emoji and scripts need.
+const HIDDEN = /((?![\t\n\r\u200c\u200d\ufe0f])[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}])/u;
 
 export let waitingCount = 0;
 
