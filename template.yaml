@@ -15,12 +15,24 @@ Parameters:
     AllowedValues: ["true", "false"]
     Description: Adds the function that runs targets of kind agent. It may call any Bedrock model of the account.
   RunConcurrency:
-    Type: Number
-    Default: 0
-    MinValue: 0
+    Type: String
+    Default: "0"
+    AllowedPattern: "0|[2-9]|[1-9][0-9]{1,2}|1000"
+    ConstraintDescription: must be 0, or from 2 to 1000
     Description: >-
       Reserved concurrency of fire, and again of retry, so that slow targets cannot starve the API.
       0 reserves none, which is all that the quota of a new account allows.
+  AlarmEmail:
+    Type: String
+    Default: none
+    AllowedPattern: 'none|[^@\s]+@[^@\s]+'
+    ConstraintDescription: must be "none", or an email address
+    Description: Where alarms are mailed. AWS first sends it a link to confirm.
+  LateRunSeconds:
+    Type: Number
+    Default: 300
+    MinValue: 60
+    Description: The alarm for late runs goes off when a run starts later than this.
   LogLevel:
     Type: String
     Default: INFO
@@ -33,6 +45,7 @@ Parameters:
     Description: How long the functions' logs are kept.
 
 Conditions:
+  HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, none]]
   HasAgent: !Equals [!Ref EnableAgent, "true"]
   HasTargetFunctions: !Not [!Equals [!Join [",", !Ref AllowedTargetFunctions], none]]
   LimitsRuns: !Not [!Equals [!Ref RunConcurrency, "0"]]
@@ -109,6 +122,9 @@ Resources:
             - Effect: Allow
               Action: dynamodb:Scan
               Resource: !GetAtt Table.Arn
+            - Effect: Allow
+              Action: dynamodb:Query
+              Resource: !Sub ${Table.Arn}/index/due
       Events:
         # With no path and no method, this is the $default route.
         Everything:
@@ -182,6 +198,8 @@ Resources:
       # A batch shares one timeout, and any message may start a ten-minute call.
       BatchSize: 1
       FunctionResponseTypes: [ReportBatchItemFailures]
+      # Without it, a message beyond the reservation is throttled, and stays hidden for the visibility timeout.
+      ScalingConfig: !If [LimitsRuns, { MaximumConcurrency: !Ref RunConcurrency }, !Ref AWS::NoValue]
 
   SweepFunction:
     Type: AWS::Serverless::Function
@@ -386,6 +404,87 @@ Resources:
     Properties:
       RetentionInDays: !Ref LogRetentionDays
 
+  # Not encrypted, because CloudWatch cannot publish under AWS's own key. An alarm holds no one's data.
+  Alarms:
+    Type: AWS::SNS::Topic
+
+  AlarmMail:
+    Type: AWS::SNS::Subscription
+    Condition: HasAlarmEmail
+    Properties:
+      TopicArn: !Ref Alarms
+      Protocol: email
+      Endpoint: !Ref AlarmEmail
+
+  DeadLettersAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: !Sub ${AWS::StackName}-dead-letters
+      AlarmDescription: Rings have failed again and again. See docs/runbook.md.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{ Name: QueueName, Value: !GetAtt DeadLetterQueue.QueueName }]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+      OKActions: [!Ref Alarms]
+
+  SweeperAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: !Sub ${AWS::StackName}-sweeper-stalled
+      AlarmDescription: The sweeper has finished no round for 10 minutes. See docs/runbook.md.
+      Namespace: Wakeful
+      MetricName: SweepRounds
+      Dimensions: [{ Name: service, Value: !Ref "AWS::StackName" }]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 2
+      ComparisonOperator: LessThanThreshold
+      Threshold: 1
+      TreatMissingData: breaching
+      AlarmActions: [!Ref Alarms]
+      OKActions: [!Ref Alarms]
+
+  LateRunsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: !Sub ${AWS::StackName}-late-runs
+      AlarmDescription: A run started late. See docs/runbook.md.
+      Namespace: Wakeful
+      MetricName: RunLateSeconds
+      Dimensions: [{ Name: service, Value: !Ref "AWS::StackName" }]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: !Ref LateRunSeconds
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+      OKActions: [!Ref Alarms]
+
+  # A run that never starts reports no lateness. Under a backlog, the sweeper counts once in ten minutes.
+  BacklogAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: !Sub ${AWS::StackName}-backlog
+      AlarmDescription: Work has been overdue for 20 minutes on end. See docs/runbook.md.
+      Namespace: Wakeful
+      MetricName: OverdueItems
+      Dimensions: [{ Name: service, Value: !Ref "AWS::StackName" }]
+      Statistic: Minimum
+      Period: 600
+      EvaluationPeriods: 2
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+      OKActions: [!Ref Alarms]
+
 Outputs:
   ApiUrl:
     Description: The base URL of the API.
@@ -402,3 +501,6 @@ Outputs:
   LogGroupName:
     Description: The log group of all the functions.
     Value: !Ref Logs
+  AlarmTopicArn:
+    Description: The SNS topic that hears of every alarm.
+    Value: !Ref Alarms

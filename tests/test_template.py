@@ -1,6 +1,7 @@
 """Checks the template as SAM expands it, because `sam validate --lint` does not see cycles."""
 
 import json
+import re
 import tomllib
 from pathlib import Path
 from unittest import mock
@@ -97,3 +98,34 @@ def test_the_layer_asks_for_the_versions_that_the_package_does():
     lines = (ROOT / "layers/core/requirements.txt").read_text().splitlines()
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     assert {line for line in lines if not line.startswith("#")} <= set(project["dependencies"])
+
+
+def test_each_alarm_tells_the_topic_and_the_runbook_says_what_to_do():
+    resources = template()["Resources"]
+    alarms = [each["Properties"] for each in resources.values() if each["Type"] == "AWS::CloudWatch::Alarm"]
+    names = [alarm["AlarmName"]["Fn::Sub"].partition("-")[2] for alarm in alarms]
+
+    assert names == ["dead-letters", "sweeper-stalled", "late-runs", "backlog"]
+    assert all(alarm["AlarmActions"] == [{"Ref": "Alarms"}] for alarm in alarms)
+    assert all(f"`{name}`" in (ROOT / "docs/runbook.md").read_text() for name in names)
+    # Silence is the fault for the sweeper alone.
+    assert [alarm["MetricName"] for alarm in alarms if alarm["TreatMissingData"] == "breaching"] == [
+        "SweepRounds"
+    ]
+    assert alarms[0]["Dimensions"] == [
+        {"Name": "QueueName", "Value": {"Fn::GetAtt": ["DeadLetterQueue", "QueueName"]}}
+    ]
+    assert resources["AlarmMail"]["Condition"] == "HasAlarmEmail"
+
+
+def test_the_metrics_are_documented_and_fit_cloudwatchs_free_ten():
+    sources = (path.read_text() for path in (ROOT / "layers/core/wakeful").rglob("*.py"))
+    statements = (each for text in sources for each in re.findall(r"metric\(.*|_METRICS = \{[^}]*", text))
+    published = {name for statement in statements for name in re.findall(r'"([A-Z]\w+)"', statement)}
+    section = (ROOT / "docs/aws.md").read_text().partition("| metric |")[2].partition("\n\n")[0]
+    documented = {
+        name for row in section.splitlines()[2:] for name in re.findall(r"`(\w+)`", row.split("|")[1])
+    }
+
+    assert published == documented
+    assert 5 < len(published) <= 10

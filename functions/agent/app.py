@@ -1,11 +1,16 @@
 """Runs one claim of a task whose target is the built-in agent."""
 
+from wakeful.aws import startup
+
+# isort: split
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from wakeful.agent.runner import run
 from wakeful.aws import wiring
 from wakeful.aws.telemetry import observed
 from wakeful.domain.values import Json
+
+startup.finish()
 
 
 @observed

@@ -1,11 +1,16 @@
 """Answers the HTTP API."""
 
+from wakeful.aws import startup
+
+# isort: split
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from wakeful.api.app import handle
 from wakeful.aws import gateway, wiring
 from wakeful.aws.telemetry import observed
 from wakeful.domain.values import Json
+
+startup.finish()
 
 
 @observed

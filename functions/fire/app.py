@@ -1,5 +1,8 @@
 """Answers a Scheduler rule."""
 
+from wakeful.aws import startup
+
+# isort: split
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from wakeful.aws import wiring
@@ -7,6 +10,8 @@ from wakeful.aws.doorbells import Ring
 from wakeful.aws.rings import answer
 from wakeful.aws.telemetry import observed
 from wakeful.domain.values import Json
+
+startup.finish()
 
 
 @observed

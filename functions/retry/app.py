@@ -1,5 +1,8 @@
 """Answers the queue: short waits, retries, and what the sweeper found."""
 
+from wakeful.aws import startup
+
+# isort: split
 from aws_lambda_powertools.utilities.batch import BatchProcessor, EventType, process_partial_response
 from aws_lambda_powertools.utilities.batch.types import PartialItemFailureResponse
 from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
@@ -10,6 +13,8 @@ from wakeful.aws.doorbells import Ring
 from wakeful.aws.rings import answer
 from wakeful.aws.telemetry import observed, reported
 from wakeful.domain.values import Json
+
+startup.finish()
 
 
 @observed

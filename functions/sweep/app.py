@@ -1,11 +1,16 @@
 """Runs one round of the sweeper."""
 
+from wakeful.aws import startup
+
+# isort: split
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from wakeful.aws import wiring
 from wakeful.aws.sweep import sweep
 from wakeful.aws.telemetry import observed
 from wakeful.domain.values import Json
+
+startup.finish()
 
 
 @observed

@@ -6,6 +6,7 @@ import pytest
 from tests.support.alarms import NOW
 from wakeful.aws import clients, wiring
 from wakeful.aws import sweep as sweeper
+from wakeful.aws.items import LANES
 from wakeful.aws.sweep import Swept
 from wakeful.domain.instants import epoch
 from wakeful.service.store import Key, Put
@@ -64,3 +65,16 @@ def test_a_message_that_sqs_refused_is_not_counted():
         "after-call.sqs.SendMessageBatch", lambda parsed, **_: parsed.update(Failed=[{"Id": "0"}])
     )
     assert sweep() == Swept(overdue=2, enqueued=1)
+
+
+@pytest.mark.usefixtures("stack")
+def test_a_round_does_not_read_all_that_was_due_at_one_instant(monkeypatch):
+    monkeypatch.setattr(sweeper, "MAX_RINGS", 5)
+    wiring.ports().store.commit([Put(Key(f"item#{n}", "x"), "{}", wake_at=1) for n in range(64)])
+    read = []
+    clients.shared("dynamodb").meta.events.register(
+        "after-call.dynamodb.Query", lambda parsed, **_: read.extend(parsed["Items"])
+    )
+
+    assert sweep() == Swept(overdue=5, enqueued=5)
+    assert len(read) <= 5 + LANES

@@ -2,6 +2,10 @@ import json
 import subprocess
 import sys
 
+from botocore.exceptions import ClientError
+
+from wakeful.aws.telemetry import described
+
 # In a process of its own, because Powertools takes over the package's logger for good.
 TWO_AT_ONCE = """
 import logging, threading, types
@@ -38,3 +42,17 @@ def test_on_lambda_each_invocation_has_its_own_log_keys_and_metrics():
     assert sorted(logs) == [(1, "r1"), (2, "r2")]
     assert sorted(metrics) == [("wakeful-dev", [1]), ("wakeful-dev", [2])]
     assert "hush" not in output
+
+
+def test_an_error_is_described_without_its_text_unless_it_names_a_missing_permission():
+    refused = ClientError({"Error": {"Code": "ValidationException", "Message": "hush"}}, "UpdateItem")
+    denied = ClientError(
+        {"Error": {"Code": "AccessDeniedException", "Message": "no PassRole"}}, "CreateSchedule"
+    )
+    error = RuntimeError("hush")
+    error.__cause__ = ExceptionGroup("hush", [refused, denied])
+
+    assert described(error) == (
+        "RuntimeError, caused by ValidationException from UpdateItem;"
+        " AccessDeniedException from CreateSchedule: no PassRole"
+    )

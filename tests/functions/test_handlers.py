@@ -1,20 +1,16 @@
 import json
 from datetime import UTC, datetime
-from pathlib import Path
 
 import pytest
 from pydantic import ValidationError
 
+from tests.functions.samples import EVENTS
 from tests.support.aws import moto_stack, rule_names
 from wakeful.aws import wiring
 from wakeful.aws.doorbells import Ring
 from wakeful.service.clocks import FrozenClock
 from wakeful.service.ports import Alarm, StandingCron
 from wakeful.service.store import Key, Put
-
-EVENTS = {
-    path.stem: json.loads(path.read_text()) for path in (Path(__file__).parents[2] / "events").iterdir()
-}
 
 
 @pytest.fixture

@@ -9,8 +9,9 @@ from functools import cache
 from typing import Any
 
 from botocore.config import Config
-from botocore.loaders import create_loader
 from botocore.session import Session
+
+from wakeful.aws.models import Models
 
 # botocore's own 60 seconds would outlast the gateway's 30. Three sends of this length fit.
 READ_TIMEOUT_SECONDS = 6
@@ -20,7 +21,7 @@ READ_TIMEOUT_VARIABLE = "WAKEFUL_AWS_READ_TIMEOUT_SECONDS"
 # Clients are thread-safe, but the session that makes them is not.
 _lock = threading.RLock()
 # It holds the services' models, which a `reset` need not read again.
-_loader = create_loader()
+_loader = Models()
 
 
 @cache
@@ -45,7 +46,8 @@ def create(service: str, config: Config, region: str | None = None) -> Any:
 
 @cache
 def _shared(service: str) -> Any:
-    return create(service, Config())
+    # Checking parameters is a tenth of a call's CPU time, and the service checks them anyway.
+    return create(service, Config(parameter_validation=service != "dynamodb"))
 
 
 def shared(service: str) -> Any:

@@ -1,12 +1,20 @@
 """Answer a ring: wake its item, then tidy the doorbells by what the record says."""
 
 from wakeful.aws.doorbells import Ring, standing_rule
+from wakeful.aws.telemetry import reported
 from wakeful.aws.timers import AwsTimers
+from wakeful.service import keys
 from wakeful.service.ports import Ports
 from wakeful.service.wake import OutOfTime, wake
 
 
 def answer(ports: Ports, timers: AwsTimers, ring: Ring, seconds_left: float) -> None:
+    is_task = keys.kind_of(ring.key) == "task"
+    with reported(**{"task_id": keys.name_in(ring.key)} if is_task else {"item": ring.partition}):
+        _answer(ports, timers, ring, seconds_left)
+
+
+def _answer(ports: Ports, timers: AwsTimers, ring: Ring, seconds_left: float) -> None:
     # Read before the wake, which may find the instant a second away and return after it has passed.
     early = ports.clock.now() < ring.wake_at
     try:

@@ -102,6 +102,12 @@ class DynamoStore:
         with _or_unavailable():
             return heapq.nsmallest(limit, itertools.chain.from_iterable(lanes))
 
+    def oldest_due(self, until: int, limit: int) -> list[Due]:
+        """As `due`, but with ties in any order, so that 100,000 items of one instant need not all be read."""
+        lanes = (self._lane(lane, until, None, limit // items.LANES + 1) for lane in range(items.LANES))
+        with _or_unavailable():
+            return list(itertools.islice(heapq.merge(*lanes, key=lambda due: due.wake_at), limit))
+
     def scan(self, after: Key | None = None, limit: int = 100) -> list[Item]:
         scan = {"ExclusiveStartKey": items.key_attributes(after)} if after else {}
         return self._read(self._client.scan, scan, limit)
@@ -184,23 +190,26 @@ class DynamoStore:
 
     def _due_in_lane(self, lane: int, until: int, after: Due | None, limit: int) -> Iterator[Due]:
         """At least the lane's first `limit`. The index leaves ties unordered, so the last is read whole."""
-        values = {":lane": items.number(lane), ":until": items.number(until)}
-        if after:
-            values[":since"] = items.number(after.wake_at)
-        times = "wake BETWEEN :since AND :until" if after else "wake <= :until"
-        query = {
-            "IndexName": items.DUE_INDEX,
-            "KeyConditionExpression": f"lane = :lane AND {times}",
-            "ExpressionAttributeValues": values,
-        }
         count, latest = 0, None
-        for attributes in self._pages(self._client.query, query, limit + 1):
-            due = Due(items.integer(attributes, "wake") or 0, items.key_of(attributes))
+        for due in self._lane(lane, until, after.wake_at if after else None, limit + 1):
             if count >= limit and due.wake_at != latest:
                 return
             if after is None or due > after:
                 count, latest = count + 1, due.wake_at
                 yield due
+
+    def _lane(self, lane: int, until: int, since: int | None, page_size: int) -> Iterator[Due]:
+        values = {":lane": items.number(lane), ":until": items.number(until)}
+        if since is not None:
+            values[":since"] = items.number(since)
+        times = "wake <= :until" if since is None else "wake BETWEEN :since AND :until"
+        query = {
+            "IndexName": items.DUE_INDEX,
+            "KeyConditionExpression": f"lane = :lane AND {times}",
+            "ExpressionAttributeValues": values,
+        }
+        for attributes in self._pages(self._client.query, query, page_size):
+            yield Due(items.integer(attributes, "wake") or 0, items.key_of(attributes))
 
 
 def _needs_transaction(write: Write) -> bool:

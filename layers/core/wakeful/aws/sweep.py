@@ -2,12 +2,14 @@
 
 import logging
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import Literal
 
 from botocore.exceptions import BotoCoreError, ClientError
 
 from wakeful.aws.doorbells import Ring
 from wakeful.aws.queue import MAX_BATCH, RingQueue
+from wakeful.aws.store import DynamoStore
 from wakeful.domain.instants import epoch, from_epoch
 from wakeful.domain.values import Value
 from wakeful.service.ports import Ports
@@ -36,8 +38,10 @@ def sweep(ports: Ports, queue: RingQueue) -> Swept:
     swept = _round(ports, queue)
     if swept.overdue or swept.sat_out == "backlog":
         logger.info("Swept", extra=swept.as_sparse_json())
-    if swept.enqueued < swept.overdue:
-        ports.metric("Errors", 1)
+    if not swept.sat_out:
+        ports.metric("OverdueItems", swept.overdue)
+    # An alarm watches for the absence of the second.
+    ports.metric("Errors" if swept.enqueued < swept.overdue else "SweepRounds", 1)
     return swept
 
 
@@ -48,13 +52,15 @@ def _round(ports: Ports, queue: RingQueue) -> Swept:
     if now // 60 % BACKLOG_ROUND_MINUTES and queue.backlog() > MAX_BACKLOG:
         return Swept(sat_out="backlog")
 
-    overdue = ports.store.due(now - OVERDUE_SECONDS, limit=MAX_RINGS)
+    find = ports.store.oldest_due if isinstance(ports.store, DynamoStore) else ports.store.due
+    overdue = find(now - OVERDUE_SECONDS, limit=MAX_RINGS)
     # A damaged time may lie before any date, and must not end the round for the others.
     rings = [Ring.of("sweep", due.key, from_epoch(max(due.wake_at, 0))) for due in overdue]
     batches = [rings[start : start + MAX_BATCH] for start in range(0, len(rings), MAX_BATCH)]
     with ThreadPoolExecutor(SENDING_THREADS) as pool:
-        enqueued = sum(pool.map(lambda batch: _send(queue, batch), batches))
-    return Swept(overdue=len(rings), enqueued=enqueued)
+        # The context holds what tags this invocation's log lines.
+        sent = [pool.submit(copy_context().run, _send, queue, batch) for batch in batches]
+    return Swept(overdue=len(rings), enqueued=sum(each.result() for each in sent))
 
 
 def _send(queue: RingQueue, rings: list[Ring]) -> int:

@@ -2,16 +2,20 @@
 
 import logging
 import os
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, wraps
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from aws_lambda_powertools import Logger
+from aws_lambda_powertools.logging.formatter import LambdaPowertoolsFormatter
 from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 from aws_lambda_powertools.utilities.typing import LambdaContext
+from botocore.exceptions import ClientError
 
+from wakeful.aws.startup import ON_LAMBDA
 from wakeful.domain.values import Json
 
 NAMESPACE = "Wakeful"
@@ -25,10 +29,38 @@ logger = logging.getLogger(__name__)
 _metrics: ContextVar[EphemeralMetrics | None] = ContextVar("metrics", default=None)
 
 
+class InvocationFailed(Exception):
+    """Raised in place of an error, whose text Lambda would log and send to the dead-letter queue."""
+
+
+def described(error: BaseException) -> str:
+    """An error and its causes by name. Their own text may quote an intent or a secret."""
+    text = type(error).__name__
+    if isinstance(error, ClientError):
+        code = error.response.get("Error", {}).get("Code", "")
+        text = f"{code} from {error.operation_name}"
+        if code.startswith("AccessDenied"):
+            # It names only the role, the action and the resource.
+            text += f": {error.response['Error'].get('Message')}"
+    elif isinstance(error, ExceptionGroup):
+        text = "; ".join(map(described, error.exceptions))
+    return f"{text}, caused by {described(error.__cause__)}" if error.__cause__ else text
+
+
+class _Formatter(LambdaPowertoolsFormatter):
+    def formatException(self, ei: Any) -> str:
+        _, error, trace = ei
+        return f"{''.join(traceback.format_tb(trace))}{described(error)}"
+
+
 @cache
 def _json_logger() -> Logger:
+    # A field that is None is left out. Logs are billed by the byte, and Lambda stamps each line itself.
+    formatter = _Formatter(serialize_stacktrace=False, location=None, timestamp=None, xray_trace_id=None)
     # The service names the stdlib logger, which makes this the parent of every logger in the package.
-    return Logger(service="wakeful", utc=True)
+    made = Logger(service="wakeful", logger_formatter=formatter)
+    made.remove_keys(["service"])
+    return made
 
 
 def metric(name: str, value: float) -> None:
@@ -37,19 +69,22 @@ def metric(name: str, value: float) -> None:
 
 
 @contextmanager
-def reported() -> Iterator[None]:
+def reported(**ids: str) -> Iterator[None]:
     """Log and count an error on its way out."""
     try:
         yield
-    except Exception:
-        logger.exception("The invocation failed")
-        metric("Errors", 1)
+    except Exception as error:
+        # The innermost of these knows the most, and is the only one to speak.
+        if not hasattr(error, "reported"):
+            logger.exception("The invocation failed", extra=ids)
+            metric("Errors", 1)
+            error.reported = True  # type: ignore[attr-defined]
         raise
 
 
 @contextmanager
 def _invocation(context: LambdaContext) -> Iterator[None]:
-    if "AWS_LAMBDA_FUNCTION_NAME" not in os.environ:
+    if not ON_LAMBDA:
         yield
         return
     # One dimension, the stack: each set of dimensions is billed as a metric of its own.
@@ -60,6 +95,8 @@ def _invocation(context: LambdaContext) -> Iterator[None]:
     )
     try:
         yield
+    except Exception as error:
+        raise InvocationFailed(described(error)) from None
     finally:
         _json_logger().thread_safe_clear_keys()
         _metrics.reset(token)

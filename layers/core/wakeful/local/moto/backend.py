@@ -58,9 +58,9 @@ class MotoBackend:
             agent = self.stack.functions.get("agent")
             wiring.reset(setup.clock, AgentSender(agent.invoke) if agent else None)
             starting.callback(wiring.reset)
-            self._pump = pump_for(self.stack, setup.clock, frozen=setup.frozen, sweep=setup.sweep)
-            self._pump.start()
-            starting.callback(self._pump.stop)
+            self.pump = pump_for(self.stack, setup.clock, frozen=setup.frozen, sweep=setup.sweep)
+            self.pump.start()
+            starting.callback(self.pump.stop)
             self._running = starting.pop_all()
 
     def stop(self) -> None:
@@ -72,10 +72,10 @@ class MotoBackend:
         return http_response(self.stack.functions["api"].invoke(event))
 
     def next_due(self) -> datetime | None:
-        return self._pump.next_due()
+        return self.pump.next_due()
 
     def drain(self) -> None:
-        self._pump.drain()
+        self.pump.drain()
 
     def aws(self) -> Json:
         return {

@@ -6,16 +6,17 @@ from functools import cache, lru_cache
 from typing import Any
 from unittest.mock import patch
 
-from moto.dynamodb.parsing import ast_nodes, validators
-from moto.dynamodb.parsing.expressions import UpdateExpressionParser
+from moto.dynamodb.parsing import ast_nodes, expressions, validators
 
 # moto has no types for these.
 Node: Any = ast_nodes.Node  # type: ignore[attr-defined]
 Traverser: Any = ast_nodes.DepthFirstTraverser  # type: ignore[attr-defined]
-Parser: Any = UpdateExpressionParser
+Parser: Any = expressions.UpdateExpressionParser  # type: ignore[attr-defined]
 
 # The store has a dozen expressions. A tree is copied before moto changes it, so it can be shared.
 _parse_once = lru_cache(maxsize=256)(Parser.make)
+# `isinstance` is slow for abstract classes.
+_is_a: Any = cache(issubclass)
 
 
 @contextmanager
@@ -29,12 +30,6 @@ def cheap_expressions() -> Iterator[None]:
         patch.object(validators.OverlappingPathsValidator, "traverse", _process_root),
     ):
         yield
-
-
-@cache
-def _is_a(kind: type, kinds: type | tuple[type, ...]) -> bool:
-    """`isinstance` is slow for abstract classes."""
-    return issubclass(kind, kinds)
 
 
 def _copy(node: Any, memo: object = None) -> Any:

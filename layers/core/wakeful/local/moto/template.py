@@ -1,4 +1,4 @@
-"""Reads template.yaml, and evaluates its intrinsic functions with the parameters' defaults or given values."""
+"""Reads template.yaml, and evaluates its intrinsic functions with default or given parameters."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -8,7 +8,6 @@ from typing import Any
 
 import yaml
 
-import wakeful
 from wakeful.domain.values import Json
 
 NO_VALUE = object()
@@ -36,7 +35,7 @@ _Loader.add_multi_constructor("!", _long_form)
 
 def stack_root() -> Path:
     """Where template.yaml and functions/ are: inside a wheel's package, or at the top of a checkout."""
-    package = Path(wakeful.__file__).resolve().parent
+    package = Path(__file__).resolve().parents[2]
     return package / "_stack" if (package / "_stack").is_dir() else package.parents[2]
 
 

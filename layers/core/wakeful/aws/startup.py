@@ -1,0 +1,22 @@
+"""Shortens a cold start on Lambda, and does nothing elsewhere. A handler imports this first."""
+
+import gc
+import os
+
+ON_LAMBDA = "AWS_LAMBDA_FUNCTION_NAME" in os.environ
+
+if ON_LAMBDA:
+    # What imports create is kept for good, so looking for garbage in it is a tenth of the start, wasted.
+    gc.disable()
+    # Looking for plugins reads the metadata of every library in the layer.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+
+
+def finish() -> None:
+    if ON_LAMBDA:
+        from wakeful.aws import wiring
+
+        # Now and not in the first call, which has only the share of a CPU that its memory buys.
+        wiring.ports()
+        gc.freeze()
+        gc.enable()
