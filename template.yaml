@@ -56,7 +56,8 @@ Globals:
     Architectures: [arm64]
     Handler: app.handler
     # Waiting for a target is billed by memory, so the functions that wait stay small.
-    MemorySize: 256
+    # With Apprise and the holidays loaded, one takes about 120 MB.
+    MemorySize: 192
     Layers: [!Ref CoreLayer]
     LoggingConfig:
       LogGroup: !Ref Logs
@@ -206,6 +207,8 @@ Resources:
     Properties:
       Description: Each minute, queues the overdue items whose doorbell was lost.
       CodeUri: functions/sweep/
+      # Enough CPU for a full round.
+      MemorySize: 256
       # Shorter than the minute between rounds.
       Timeout: 55
       Policies:

@@ -120,7 +120,7 @@ def test_each_alarm_tells_the_topic_and_the_runbook_says_what_to_do():
 
 def test_the_metrics_are_documented_and_fit_cloudwatchs_free_ten():
     sources = (path.read_text() for path in (ROOT / "layers/core/wakeful").rglob("*.py"))
-    statements = (each for text in sources for each in re.findall(r"metric\(.*|_METRICS = \{[^}]*", text))
+    statements = (each for text in sources for each in re.findall(r"\.metric\(.*|_METRICS = \{[^}]*", text))
     published = {name for statement in statements for name in re.findall(r'"([A-Z]\w+)"', statement)}
     section = (ROOT / "docs/aws.md").read_text().partition("| metric |")[2].partition("\n\n")[0]
     documented = {
