@@ -57,6 +57,8 @@ class Desk:
     def serving(self):
         # The socket listens already, so a client that comes early waits and is not refused.
         with socket.create_server(("127.0.0.1", 0)) as listener:
+            # asyncio sets this only on sockets of its own. Without it each answer waits 40 ms.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             self.url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
             config = uvicorn.Config(self, log_config=None, interface="asgi3", timeout_graceful_shutdown=1)
             server = uvicorn.Server(config)
