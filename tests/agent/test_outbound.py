@@ -233,11 +233,11 @@ def test_an_outbound_call_that_breaks_off_is_not_left_to_the_model_to_repeat(age
     agent.permit(outbound="allow")
     model.will(desk_breaks, SEND)
     run = agent.run()
-    assert (run["status"], len(model.seen)) == ("failed", 1)
+    assert (run["status"], len(model.seen)) == ("unknown", 1)
     assert "may have been carried out" in run["reason"]
 
 
-def test_time_that_runs_out_in_a_call_fails_the_run_with_its_cost(agent, model, desk, time_passes):
+def test_time_that_runs_out_in_a_call_ends_the_run_unknown_with_its_cost(agent, model, desk, time_passes):
     agent.permit(outbound="allow")
     agent.target(timeoutSeconds=100)
     model.will(SEND, SEND)
@@ -245,6 +245,6 @@ def test_time_that_runs_out_in_a_call_fails_the_run_with_its_cost(agent, model, 
     agent.run()
 
     run = agent.after(seconds=3600)
-    assert (run["status"], run["costUsd"], desk.sent) == ("failed", 0.002, [MAIL])
+    assert (run["status"], run["costUsd"], desk.sent) == ("unknown", 0.002, [MAIL])
     assert "ran out of time" in run["reason"]
     assert "had already called send_mail" in run["reason"]

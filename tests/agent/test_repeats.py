@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.agent.fake_models import calls
+from tests.agent.fake_models import Fails, calls
 from wakeful.domain.reply import NoReply
 
 MAIL = {"to": "bo@example.com", "text": "Hello."}
@@ -66,9 +66,20 @@ def test_a_run_that_has_acted_is_not_done_again(agent, sender, model, desk):
     agent.run()
 
     run = agent.after(seconds=70)
-    assert (run["status"], run["costUsd"], desk.sent) == ("failed", 0.004, [MAIL])
+    assert (run["status"], run["costUsd"], desk.sent) == ("unknown", 0.004, [MAIL])
     assert "had already called send_mail" in run["reason"]
     assert (agent.run()["status"], desk.sent) == ("delivered", [MAIL, MAIL])
+
+
+def test_recover_does_not_repeat_a_one_shot_that_acted_and_then_failed(agent, sender, model, desk):
+    agent.permit(outbound="allow")
+    once = {"kind": "delay", "delay": "1m"}
+    agent.task_id = agent.server.tool("create_task", title="Mail", intent="Mail Bo.", schedule=once)["taskId"]
+    model.will(calls("send_mail", **MAIL), Fails(401), calls("send_mail", **MAIL), "Sent.")
+    agent.after(seconds=60)
+
+    agent.server.host("POST", "/v1/targets/default/recover", {"since": "2027-01-01T00:00:00Z"})
+    assert (agent.after(seconds=60)["status"], desk.sent) == ("failed", [MAIL])
 
 
 def test_an_approved_call_whose_outcome_is_lost_ends_unknown(agent, sender, model, desk):

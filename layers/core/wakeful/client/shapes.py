@@ -228,6 +228,7 @@ class Outcome(TypedDict, total=False):
     summary: str
     reason: str
     error: str
+    acted: Literal["yes", "maybe"]
     memory: Any
     nextSteps: Sequence[str]
     suggestedRoutine: Any

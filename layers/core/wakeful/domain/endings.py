@@ -56,7 +56,14 @@ def abandon_run(task: Task, facts: Facts, ending: Ending, reason: str, *, replac
 
 
 def end_run(
-    task: Task, facts: Facts, ending: Ending, reason: str, *, reported: bool = False, replaced: bool = False
+    task: Task,
+    facts: Facts,
+    ending: Ending,
+    reason: str,
+    *,
+    reported: bool = False,
+    replaced: bool = False,
+    acted: bool = False,
 ) -> Change:
     """End a run that brought no result. `replaced`: another run takes its place at once."""
     run = task.current
@@ -74,7 +81,7 @@ def end_run(
         change = change.then(edit, failures=task.failures + 1)
 
     if fails:
-        return change.then(fail_task, facts, in_doubt=ending is Ending.UNKNOWN)
+        return change.then(fail_task, facts, in_doubt=acted or ending is Ending.UNKNOWN)
     if one_shot and ending is Ending.DECLINED:
         return change.then(edit, status=Status.CANCELLED, next_slot=None, gathered=None)
     if ending is Ending.FAILED and task.failures + 1 >= FAILURES_IN_A_ROW and task.status is Status.ACTIVE:

@@ -43,6 +43,8 @@ class Outcome(Value):
     summary: Summary | None = None
     reason: Reason | None = None
     error: Reason | None = None
+    # Of a failed run: it has changed something outside, or may have, so `recover` must not repeat it.
+    acted: Literal["yes", "maybe"] | None = None
     memory: Annotated[JsonValue, at_most_kb(8)] = None
     next_steps: Annotated[tuple[str, ...], AfterValidator(_few_and_short)] | None = None
     suggested_routine: Annotated[JsonValue, at_most_kb(16)] = None

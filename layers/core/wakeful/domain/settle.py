@@ -132,9 +132,7 @@ def _take_effect(task: Task, facts: Facts, outcome: Outcome) -> Change:
         case "delivered" | "skipped" | "stop":
             return _finish(task, facts, outcome)
         case "failed":
-            error = outcome.error or outcome.reason or outcome.summary or "the target gave no reason"
-            blamed = blame(task, "it reports failed runs")
-            return blamed.then(end_run, facts, Ending.FAILED, error, reported=True)
+            return _fail(task, facts, outcome)
         case "retry" | "busy":
             delay = None if outcome.delay_ms is None else outcome.delay_ms / 1000
             return not_started(task, facts, busy=outcome.kind == "busy", delay_seconds=delay)
@@ -146,6 +144,13 @@ def _take_effect(task: Task, facts: Facts, outcome: Outcome) -> Change:
             )
         case _:
             assert_never(outcome.kind)
+
+
+def _fail(task: Task, facts: Facts, outcome: Outcome) -> Change:
+    error = outcome.error or outcome.reason or outcome.summary or "the target gave no reason"
+    ending = Ending.UNKNOWN if outcome.acted == "maybe" else Ending.FAILED
+    blamed = blame(task, "it reports failed runs")
+    return blamed.then(end_run, facts, ending, error, reported=True, acted=outcome.acted is not None)
 
 
 def _ask(task: Task, facts: Facts, outcome: Outcome) -> Change:
