@@ -6,7 +6,7 @@ export AWS_ACCESS_KEY_ID := testing
 export AWS_SECRET_ACCESS_KEY := testing
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: demo test simulate bench soak lint install browser pin
+.PHONY: demo test simulate bench soak check-build lint install browser pin
 
 demo: install
 	$(BIN)/python examples/demo.py
@@ -53,6 +53,10 @@ simulate: install
 
 bench: .venv/bench
 	$(BIN)/python -m benchmarks $(ROWS)
+
+# Needs `sam` and python3.13 on PATH.
+check-build: install
+	$(BIN)/python -m tests.functions.built
 
 MINUTES ?= 10
 soak: .venv/bench

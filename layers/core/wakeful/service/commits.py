@@ -36,7 +36,8 @@ def set_timers(ports: Ports, before: Alarm | None, after: Alarm | None) -> None:
         ports.timers.sync(before, after)
     except Exception:
         # The commit stands, and its `wake_at` will be found.
-        log.exception("could not set a timer")
+        alarm = after or before
+        log.exception("could not set a timer", extra={"item": alarm and alarm.key.partition})
         ports.metric("Errors", 1)
 
 

@@ -27,7 +27,12 @@ log = logging.getLogger(__name__)
 
 Decide = Callable[[Task, Facts], Change]
 
-_METRICS = {Ending.DELIVERED: "RunsDelivered", Ending.FAILED: "RunsFailed", Ending.MISSED: "RunsMissed"}
+_METRICS = {
+    Ending.DELIVERED: "RunsDelivered",
+    Ending.FAILED: "RunsFailed",
+    Ending.MISSED: "RunsMissed",
+    Ending.UNKNOWN: "RunsUnknown",
+}
 
 
 @dataclass(frozen=True, slots=True)
