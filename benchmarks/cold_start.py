@@ -1,14 +1,18 @@
 """The output of `sam build` under Lambda's runtime client, from the process's start to its first answer.
 
-The measure is the process's CPU time. A cold start is little else, and moto's own slowness stays out of it.
+The measure is the process's own work, so that moto's slowness stays out of it: its instructions where
+valgrind is installed, which repeat closely, and otherwise its CPU time, which varies by a fifth.
 """
 
 import json
+import re
+import shutil
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
 from benchmarks.aws_calls import Steady, steady_tasks
+from tests.support.lambda_runtime import Runtime
 from tests.support.sam_build import Build
 from tests.support.server import HOST_KEY
 from wakeful.api.http import Request
@@ -16,25 +20,30 @@ from wakeful.domain.values import Json
 from wakeful.local.moto.events import http_event
 
 ROUNDS = 11
+VALGRIND = shutil.which("valgrind")
+COUNTING = (str(VALGRIND), "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=/dev/null")
 BARE = Path(__file__).parent / "bare_handler"
 
 
-def cold_start(rounds: int = ROUNDS, build: Build | None = None) -> dict[str, dict[str, float]]:
-    """For the layer `as built` and `compiled`: the least milliseconds as `<case>_ms`, ratios as `<case>`.
+def cold_start(build: Build | None = None, counted: bool = bool(VALGRIND)) -> dict[str, dict[str, float]]:
+    """For the layer `as built` and `compiled`: ratios as `<case>`, and `<case>_millions` or `<case>_ms`.
 
     Lambda cannot write bytecode, so a function has only what was shipped. Both sides use the one layer.
     """
     build = build or Build().make()
+    rounds = 1 if counted else ROUNDS
     with steady_tasks(2 * rounds) as steady:
         rings = iter(steady.rings())
-        as_built = _figures(build, steady, rings, rounds)
+        as_built = _figures(build, steady, rings, rounds, counted)
         build.compile("CoreLayer")
-        compiled = _figures(build, steady, rings, rounds)
+        compiled = _figures(build, steady, rings, rounds, counted)
         steady.receiver.wait_for(4 * rounds, timeout=0)
     return {"as built": as_built, "compiled": compiled}
 
 
-def _figures(build: Build, steady: Steady, rings: Iterator[Json], rounds: int) -> dict[str, float]:
+def _figures(
+    build: Build, steady: Steady, rings: Iterator[Json], rounds: int, counted: bool
+) -> dict[str, float]:
     api, fire = steady.stack.functions["api"], steady.stack.functions["fire"]
     taken: dict[str, list[float]] = {}
     for _ in range(rounds):
@@ -47,15 +56,23 @@ def _figures(build: Build, steady: Steady, rings: Iterator[Json], rounds: int) -
             ("api_create", api, None, _tool_call("create_task", create)),
             ("fire", fire, None, ring),
         ]:
-            with build.runtime(function, code) as runtime:
+            with build.runtime(function, code, COUNTING if counted else ()) as runtime:
                 failed, result = runtime.invoke(event)
-                taken.setdefault(case, []).append(runtime.cpu_ms)
+                taken.setdefault(case, []).append(_millions(runtime) if counted else runtime.cpu_ms)
                 if failed or (isinstance(result, dict) and result["statusCode"] != 200):
                     raise RuntimeError(f"{case} answered {result}")
     # Whatever else runs on the machine only ever adds to a time.
     least = {case: min(each) for case, each in taken.items()}
-    ratios = {case: ms / least["bare"] for case, ms in least.items() if case != "bare"}
-    return ratios | {f"{case}_ms": ms for case, ms in least.items()}
+    ratios = {case: each / least["bare"] for case, each in least.items() if case != "bare"}
+    return ratios | {f"{case}_{'millions' if counted else 'ms'}": each for case, each in least.items()}
+
+
+def _millions(runtime: Runtime) -> float:
+    """Of instructions, which valgrind tells when the process ends."""
+    runtime.process.terminate()
+    runtime.process.wait()
+    [count] = re.findall(r"I +refs: +([\d,]+)", runtime.output)
+    return int(count.replace(",", "")) / 1e6
 
 
 def _tool_call(name: str, arguments: Json) -> Json:
@@ -68,6 +85,7 @@ def _tool_call(name: str, arguments: Json) -> Json:
 
 
 if __name__ == "__main__":
+    import sys
     from pprint import pp
 
-    pp(cold_start())
+    pp(cold_start(counted=bool(VALGRIND) and "--cpu-time" not in sys.argv))

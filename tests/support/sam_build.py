@@ -41,14 +41,14 @@ class Build:
             PYTHON, "-m", "compileall", "-q", "--invalidation-mode", "unchecked-hash", self.output / layer
         )
 
-    def runtime(self, function, code=None):
+    def runtime(self, function, code=None, under=()):
         """`-S` hides whatever is installed here, so that a library missing from a layer is missed."""
         name = function.code.name
         layers = ["CoreLayer", "AgentLayer"] if name == "agent" else ["CoreLayer"]
         # Lambda unpacks layers in order into one folder, so the later one wins.
         path = [*(self.output / layer / "python" for layer in reversed(layers)), self._client]
         code = code or self.output / f"{name.title()}Function"
-        return Runtime(function, code, (self._python(), "-S"), path)
+        return Runtime(function, code, (*under, self._python(), "-S"), path)
 
     def _python(self):
         """The interpreter itself: a version manager's shim would need the caller's environment."""
