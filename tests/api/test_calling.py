@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.calls import TICKETS, create, refused
 from tests.support.server import START
-from wakeful.api.routes import ROUTES
+from wakeful.api.routes.table import ROUTES
 from wakeful.api.routing import Auth
 
 ANA = {"Wakeful-Principal": "ana"}

@@ -12,7 +12,7 @@ from tests.support.calls import TICKETS
 from tests.support.deployment import register_everything
 from tests.support.server import Caller
 from tests.support.tasks import DUE, claim, create, report, try_report
-from wakeful.api.routes import ROUTES
+from wakeful.api.routes.table import ROUTES
 from wakeful.api.routes.tools import TOOL_PATH
 from wakeful.api.tools import TOOLS
 from wakeful.service.registry import COLLECTIONS
@@ -48,7 +48,7 @@ def test_every_route_names_its_answer():
 
 
 def test_no_other_call_imports_the_shapes_of_answers():
-    code = "import sys, wakeful.api.app; print(*(name for name in sys.modules if 'wakeful.api.' in name))"
+    code = "import sys, wakeful.api.app, wakeful.api.routes.table; print(*(name for name in sys.modules if 'wakeful.api.' in name))"
     imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
 
     assert "wakeful.api.routes.discovery" in imported

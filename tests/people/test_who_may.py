@@ -10,7 +10,7 @@ import pytest
 
 from tests.people.cast import MANUAL, new_token, private, put_person, put_settings, shared, stored
 from tests.support.tasks import claim, create, put_target
-from wakeful.api.routes import ROUTES
+from wakeful.api.routes.table import ROUTES
 from wakeful.api.tools import TOOLS
 
 # Callers by the key that they hold.

@@ -2,10 +2,11 @@
 
 import logging
 from collections.abc import Mapping
+from functools import cache
 
 from wakeful.api import auth
 from wakeful.api.http import MAX_BODY_BYTES, Request, Response, failure, success
-from wakeful.api.routes import ROUTES
+from wakeful.api.routes import tools
 from wakeful.api.routing import Auth, Call, Route, Router
 from wakeful.domain.errors import Refusal
 from wakeful.service.incidents import log_own_error, report
@@ -15,12 +16,21 @@ from wakeful.service.store import Unavailable
 
 log = logging.getLogger(__name__)
 
-_ROUTER = Router(ROUTES)
+_TOOLS = Router(tools.ROUTES)
+
+
+@cache
+def _everything() -> Router:
+    # Here, so that a tool call's cold start does not pay for the other routes.
+    from wakeful.api.routes.table import ROUTES
+
+    return Router(ROUTES)
 
 
 def handle(ports: Ports, request: Request) -> Response:
     try:
-        route, path = _ROUTER.find(request.method, request.path)
+        is_tool = request.method == "POST" and request.path.rstrip("/").startswith("/v1/tools/")
+        route, path = (_TOOLS if is_tool else _everything()).find(request.method, request.path)
         call = _admitted(ports, request, route, path)
         if len(request.body) > MAX_BODY_BYTES:
             raise Refusal("too_large", f"body: is {len(request.body):,} bytes, and may be at most 256 KB.")

@@ -7,7 +7,7 @@ from functools import cache
 from wakeful.api.answers import SHAPES
 from wakeful.api.auth import MAX_CONTINUATION_LENGTH, MAX_ID_LENGTH
 from wakeful.api.openapi_schemas import ANSWERED, SENT, Schemas, as_patch, joined, without_null
-from wakeful.api.routes import ROUTES
+from wakeful.api.routes.table import ROUTES
 from wakeful.api.routes.tools import TOOL_PATH
 from wakeful.api.routing import JSON_RPC, NO_ANSWER, Auth, Route
 from wakeful.api.tools import TOOLS

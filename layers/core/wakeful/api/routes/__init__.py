@@ -1,14 +1,1 @@
-"""The route table: one module for each group of routes."""
-
-from wakeful.api.routes import console, discovery, operators, people, registered, runs, service, tools
-
-ROUTES = (
-    *tools.ROUTES,
-    *discovery.ROUTES,
-    *runs.ROUTES,
-    *registered.ROUTES,
-    *people.ROUTES,
-    *operators.ROUTES,
-    *service.ROUTES,
-    *console.ROUTES,
-)
+"""One module for each group of routes, and `table`, which lists them all."""

@@ -1,0 +1,14 @@
+"""The route table."""
+
+from wakeful.api.routes import console, discovery, operators, people, registered, runs, service, tools
+
+ROUTES = (
+    *tools.ROUTES,
+    *discovery.ROUTES,
+    *runs.ROUTES,
+    *registered.ROUTES,
+    *people.ROUTES,
+    *operators.ROUTES,
+    *service.ROUTES,
+    *console.ROUTES,
+)
