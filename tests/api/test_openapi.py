@@ -48,7 +48,7 @@ def test_every_route_names_its_answer():
 
 
 def test_no_other_call_imports_the_shapes_of_answers():
-    code = "import sys, wakeful.api.app, wakeful.api.routes.table; print(*(name for name in sys.modules if 'wakeful.api.' in name))"
+    code = "import sys, wakeful.api.app, wakeful.api.routes.table; print(*sys.modules)"
     imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
 
     assert "wakeful.api.routes.discovery" in imported
