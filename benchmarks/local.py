@@ -11,12 +11,12 @@ from tempfile import TemporaryDirectory
 from benchmarks.contenders import CONTENDERS, Contender, Wakeful
 from benchmarks.receiver import Receiver
 
-ROUNDS = 5
+ROUNDS = 7
 BURST = 1_000
 KILLED_BURST = 600
 LONE_TASKS = 200
 # Slower than any contender creates, so that all tasks exist before they are due.
-SLOWEST_CREATES = 60
+SLOWEST_CREATES = 80
 
 
 @contextmanager

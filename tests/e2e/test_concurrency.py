@@ -5,10 +5,9 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
-from wakeful.service.wake import wake
-
 from wakeful.aws.doorbells import Ring
 from wakeful.domain.instants import epoch
+from wakeful.service.wake import wake
 
 SLOT = datetime.fromisoformat("2027-03-01T08:00:00Z")
 DAILY = {"kind": "cron", "cron": "0 8 * * *", "timezone": "UTC"}

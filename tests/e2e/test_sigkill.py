@@ -64,12 +64,13 @@ def test_a_stop_signal_lets_the_call_in_flight_end(tmp_path, receiver, stop):
             "create_task", "p0", title="Soon", intent="Go.", schedule={"kind": "delay", "delay": 1}
         )
         in_flight.wait()
-        assert task["taskId"] in process.stderr.readline()
         process.send_signal(stop)
         assert any("Stopping" in line for line in process.stderr)
         assert statuses(server, 0, task) == ["running"]
         in_flight.release()
-        assert server.key not in "".join(process.communicate())
+        log = process.stderr.read()
+        process.wait()
+        assert (task["taskId"] in log, server.key in log) == (True, False)
         assert process.returncode == 0
 
     with serving(tmp_path) as (_, server):

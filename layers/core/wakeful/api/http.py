@@ -1,12 +1,12 @@
 """Requests and responses, as both Lambda and the local server present them."""
 
-import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from wakeful.domain.errors import Code, Refusal
 from wakeful.domain.instants import iso
+from wakeful.domain.text import compact
 from wakeful.domain.values import Json
 
 MAX_BODY_BYTES = 256 * 1024
@@ -48,10 +48,9 @@ class Response:
 
 
 def json_response(status: int, body: object, headers: Mapping[str, str] | None = None) -> Response:
-    text = json.dumps(body, separators=(",", ":"), ensure_ascii=False)
     return Response(
         status,
-        text.encode(errors="replace"),
+        compact(body).encode(errors="replace"),
         {
             "Content-Type": "application/json",
             "Cache-Control": "no-store",

@@ -53,6 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
     from wakeful.local.errors import CannotStart
     from wakeful.local.logs import log_to_stderr
     from wakeful.local.server import Options, start
+    from wakeful.local.tuning import tuned_start
 
     if arguments.exec is not None and not arguments.exec.strip():
         raise Invalid("--exec: give a command, such as cat.")
@@ -70,7 +71,8 @@ def run(arguments: argparse.Namespace) -> int:
             public_url=arguments.public_url,
             prepare=None if arguments.exec is None else _add_default_target,
         )
-        running = start(options)
+        with tuned_start():
+            running = start(options)
     except (CannotStart, Refusal) as error:
         raise Invalid(str(error)) from None
     try:

@@ -20,4 +20,4 @@ def in_dollars(amount: float) -> str:
 
 
 def month_of(instant: datetime) -> str:
-    return f"{instant:%Y-%m}"
+    return f"{instant.year:04}-{instant.month:02}"

@@ -118,7 +118,7 @@ def _checked(outcome: Outcome) -> Outcome:
 
 
 def read_body(body: bytes, content_type: str, *, whole: bool = True) -> Outcome:
-    text = body.decode("utf-8-sig", errors="replace").strip()
+    text = body.decode(errors="replace").removeprefix("\ufeff").strip()
     if not text:
         return Outcome()
     declared_json = "json" in content_type.lower()

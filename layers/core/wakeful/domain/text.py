@@ -13,12 +13,13 @@ from wakeful.domain.errors import Refusal, invalid
 MAX_DEPTH = 32
 CUT_MARK = "\n[cut: the text was longer]"
 
+_ENCODER = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False)
 _HALF_A_PAIR = re.compile("[\ud800-\udfff]")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 def compact(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+    return _ENCODER.encode(value)
 
 
 def cut(text: str, max_bytes: int, mark: str = CUT_MARK) -> str:
@@ -48,8 +49,8 @@ def read_json(data: bytes | str, field: str = "body", max_depth: int = MAX_DEPTH
     """JSON that can be stored and sent on as it is."""
     too_deep = Refusal("too_large", f"{field}: is nested deeper than {max_depth} levels. Flatten it.")
     try:
-        text = data if isinstance(data, str) else data.decode("utf-8-sig")
-        value = json.loads(text, parse_float=_finite, parse_constant=_finite)
+        text = data if isinstance(data, str) else data.decode().removeprefix("\ufeff")
+        value = _DECODER.decode(text)
     except RecursionError:
         raise too_deep from None
     except ValueError as error:
@@ -67,6 +68,9 @@ def _finite(literal: str) -> float:
     if not math.isfinite(number):
         raise ValueError(f"{literal[:20]} is not a finite number")
     return number
+
+
+_DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite)
 
 
 def _depth(value: object) -> int:

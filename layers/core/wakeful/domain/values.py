@@ -7,6 +7,8 @@ from pydantic.alias_generators import to_camel
 
 Json = dict[str, Any]
 
+_set = object.__setattr__
+
 
 class Value(BaseModel):
     """What Wakeful stores or answers. A stored field's default is part of the stored format."""
@@ -22,7 +24,13 @@ class Value(BaseModel):
     )
 
     def evolve(self, **fields: Any) -> Self:
-        return self.model_copy(update=fields)
+        """As `model_copy(update=fields)`, at a third of the cost. A run makes some twenty copies."""
+        new = object.__new__(type(self))
+        _set(new, "__dict__", self.__dict__ | fields)
+        _set(new, "__pydantic_fields_set__", self.__pydantic_fields_set__ | fields.keys())
+        _set(new, "__pydantic_extra__", None)
+        _set(new, "__pydantic_private__", None)
+        return new
 
     def under(self, other: Self) -> Self:
         """With each field that `other` states in place of its own."""

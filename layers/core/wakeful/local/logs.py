@@ -20,6 +20,9 @@ class Formatter(logging.Formatter):
 
 
 def log_to_stderr() -> None:
+    # What the format does not show need not be looked up, as the logging manual advises.
+    logging._srcfile = None
+    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     handler = logging.StreamHandler()
     handler.setFormatter(Formatter("%(asctime)s %(levelname)s %(message)s"))
     logger = logging.getLogger("wakeful")

@@ -5,14 +5,12 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from wakeful.local.folder import private_file
-from wakeful.local.turns import waiting
 from wakeful.local.writes import check_limits, items_after
 from wakeful.service.store import Conflict, Due, Item, Key, Unavailable, Write
 
@@ -31,6 +29,7 @@ SETTINGS = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = FULL;
 PRAGMA secure_delete = ON;
+PRAGMA temp_store = MEMORY;
 """
 SCHEMA = f"""
 BEGIN;
@@ -50,6 +49,8 @@ PRAGMA user_version = {LAYOUT};
 COMMIT;
 """
 COLUMNS = "part, sort, version, body, wake_at, expires_at, total"
+# A body that is not UTF-8 must fail where it is parsed, not every read that passes over it.
+READ = COLUMNS.replace("body", "CAST(body AS BLOB)")
 UPSERT = (
     "ON CONFLICT (part, sort) DO UPDATE SET version = excluded.version, body = excluded.body,"
     " wake_at = excluded.wake_at, expires_at = excluded.expires_at, total = excluded.total"
@@ -113,7 +114,7 @@ class SqliteStore:
         low = (">", after) if after is not None and not reverse else (">=", prefix)
         end = after if after is not None and reverse else _first_past(prefix)
         rows = self._read(
-            f"SELECT {COLUMNS} FROM items WHERE part = ? AND sort {low[0]} ?"
+            f"SELECT {READ} FROM items WHERE part = ? AND sort {low[0]} ?"
             f" {'' if end is None else 'AND sort < ?'} ORDER BY sort {'DESC' if reverse else ''} LIMIT ?",
             (partition, low[1], *(() if end is None else (end,)), limit),
         )
@@ -131,7 +132,7 @@ class SqliteStore:
     def scan(self, after: Key | None = None, limit: int = 100) -> list[Item]:
         start = "" if after is None else "WHERE (part, sort) > (?, ?)"
         rows = self._read(
-            f"SELECT {COLUMNS} FROM items {start} ORDER BY part, sort LIMIT ?", (*(after or ()), limit)
+            f"SELECT {READ} FROM items {start} ORDER BY part, sort LIMIT ?", (*(after or ()), limit)
         )
         return [_item(row) for row in rows]
 
@@ -142,11 +143,10 @@ class SqliteStore:
         with self._waiting_lock:
             self._waiting.append(mine)
             follows, self._has_leader = self._has_leader, True
-        with waiting():
-            if follows:
-                mine.signal.acquire()
-            if not mine.done:
-                self._lead()
+        if follows:
+            mine.signal.acquire()
+        if not mine.done:
+            self._lead()
         if mine.error:
             raise mine.error
 
@@ -229,12 +229,9 @@ class SqliteStore:
 
 
 def _connect(path: Path) -> sqlite3.Connection:
-    connection = sqlite3.connect(
+    return sqlite3.connect(
         path, BUSY_SECONDS, isolation_level=None, check_same_thread=False, cached_statements=3 * ROWS
     )
-    # A damaged body must fail where it is parsed, not every read that passes over it.
-    connection.text_factory = partial(str, encoding="utf-8", errors="replace")
-    return connection
 
 
 def _prepare(writer: sqlite3.Connection, path: Path) -> None:
@@ -248,7 +245,8 @@ def _prepare(writer: sqlite3.Connection, path: Path) -> None:
 
 
 def _item(row: Row) -> Item:
-    return Item(Key(row[0], row[1]), *row[2:])
+    partition, sort, version, body, wake_at, expires_at, total = row
+    return Item(Key(partition, sort), version, body.decode(errors="replace"), wake_at, expires_at, total)
 
 
 def _chunks(rows: Sequence[T]) -> Iterator[Sequence[T]]:
@@ -263,7 +261,7 @@ def _by_keys(keys: Sequence[Key]) -> str:
 
 def _selects(keys: Sequence[Key]) -> Iterator[tuple[str, list[object]]]:
     for chunk in _chunks(list(dict.fromkeys(keys))):
-        yield f"SELECT {COLUMNS} {_by_keys(chunk)}", [*chain(*chunk)]
+        yield f"SELECT {READ} {_by_keys(chunk)}", [*chain(*chunk)]
 
 
 def _changes(changed: dict[Key, Item | None]) -> Iterator[tuple[str, list[object]]]:

@@ -11,10 +11,8 @@ from wakeful.local.backend import Setup
 from wakeful.local.expiry import Expiry
 from wakeful.local.loop import WakeLoop
 from wakeful.local.sqlite import SqliteStore
-from wakeful.local.turns import OutOfTurn, in_turn
 from wakeful.outbound.senders import senders
 from wakeful.service.ports import Ports, Sender
-from wakeful.service.store import Key
 from wakeful.service.wake import resume_calls, wake
 
 logger = logging.getLogger(__name__)
@@ -25,7 +23,9 @@ DATABASE_FILE = "wakeful.db"
 class SqliteBackend:
     def __init__(self, setup: Setup) -> None:
         self._store = SqliteStore(setup.data / DATABASE_FILE)
-        self._loop = WakeLoop(self._store, setup.clock, self._wake, frozen=setup.frozen)
+        self._loop = WakeLoop(
+            self._store, setup.clock, lambda key: wake(self.ports, key), frozen=setup.frozen
+        )
         self._expiry = Expiry(self._store, setup.clock)
         by_kind: dict[str, Sender] = {**senders(), "lambda": LambdaSender()}
         if agent_is_installed():
@@ -34,7 +34,7 @@ class SqliteBackend:
             store=self._store,
             timers=self._loop,
             clock=setup.clock,
-            senders={kind: OutOfTurn(sender) for kind, sender in by_kind.items()},
+            senders=by_kind,
             host_keys=lambda: (setup.host_key,),
             base_url=setup.base_url,
         )
@@ -62,7 +62,3 @@ class SqliteBackend:
 
     def aws(self) -> None:
         return None
-
-    def _wake(self, key: Key) -> None:
-        with in_turn():
-            wake(self.ports, key)

@@ -11,7 +11,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from datetime import UTC
 from email.utils import parsedate_to_datetime
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple, cast
 from urllib.parse import unquote
 
@@ -74,8 +74,7 @@ class HttpClient:
     ) -> Reply | NoReply:
         deadline = time.monotonic() + timeout_seconds
         try:
-            url = parse_url(address)
-            origin = _origin(url)
+            url, origin = _parsed(address)
         except ValueError:
             return NoReply("The address is not an http or https URL.", may_have_arrived=False)
         try:
@@ -115,12 +114,14 @@ class HttpClient:
             return newest.connection
 
 
-def _origin(url: Url) -> _Origin:
+@lru_cache(maxsize=64)
+def _parsed(address: str) -> tuple[Url, _Origin]:
+    url = parse_url(address)
     if url.scheme not in ("http", "https") or not url.host:
         raise ValueError("not an HTTP address")
     secure = url.scheme == "https"
     usual_port = 443 if secure else 80
-    return _Origin(secure, url.host.strip("[]"), usual_port if url.port is None else url.port)
+    return url, _Origin(secure, url.host.strip("[]"), usual_port if url.port is None else url.port)
 
 
 @cache

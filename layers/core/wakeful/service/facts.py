@@ -68,8 +68,9 @@ def read_facts(ports: Ports, task: Task, *, trust_cache: bool = True) -> Facts:
         others_in_line = bool(ports.store.range(keys.line(target.name), keys.RUN, limit=1))
     last = decode_or_skip(Entry, items.get(summary_keys[0])) if summary_keys else None
     now, creator = now_for(ports, task), person_in(ports, items, task.owner, task.channel_id)
-    spend_keys = [keys.spend(each, month_of(now)) for each in creator.ids]
-    spends = {} if settings.usd_per_person_per_month is None else ports.store.get(spend_keys)
+    spends: Mapping[Key, Item] = {}
+    if settings.usd_per_person_per_month is not None:
+        spends = ports.store.get([keys.spend(each, month_of(now)) for each in creator.ids])
     names = task.options.connectors
     if names is None:
         names = _connection_names(ports, creator, None if creator.profile.aliases else items)

@@ -108,14 +108,15 @@ def describe_run(ports: Ports, loaded: Loaded, claim: Change, base_url: str) -> 
     task = claim.task
     assert task.current.claim is not None
     token = token_for(signing_key(ports), task.run_id, task.current.claim)
-    return descriptor(
-        task, replace(loaded.facts, texts={**loaded.facts.texts, **claim.texts}), base_url, token
+    facts = (
+        replace(loaded.facts, texts={**loaded.facts.texts, **claim.texts}) if claim.texts else loaded.facts
     )
+    return descriptor(task, facts, base_url, token)
 
 
 def note_claim(ports: Ports, claimed: Loaded) -> None:
     task, run = claimed.task, claimed.task.current
-    log.info("run claimed", extra={"task_id": task.id, "run_id": task.run_id, "generation": run.claim})
+    log.debug("run claimed", extra={"task_id": task.id, "run_id": task.run_id, "generation": run.claim})
     if run.tries == 1:
         since = run.answer.at if run.answer else run.scheduled_for
         ports.metric("RunLateSeconds", (claimed.facts.now - since).total_seconds())

@@ -18,7 +18,7 @@ from wakeful.service.facts import now_for, read_facts
 from wakeful.service.incidents import report
 from wakeful.service.outbox import item_writes
 from wakeful.service.paging import batched
-from wakeful.service.pointers import counters, lines_to_poke, pointers
+from wakeful.service.pointers import changed_pointers, counters, lines_to_poke
 from wakeful.service.ports import Alarm, Ports, StandingCron
 from wakeful.service.records import PAGE, decode, decode_or_skip, encode
 from wakeful.service.store import ABSENT, Add, Conflict, Delete, Item, Key, Put, Write
@@ -74,7 +74,7 @@ def apply(ports: Ports, task_id: str, decide: Decide, held: Loaded | None = None
     if held is not None:
         facts = replace(held.facts, now=now_for(ports, held.task), tick=ports.clock.tick())
         try:
-            return _decide_and_commit(ports, replace(held, facts=facts), decide)
+            return _decide_and_commit(ports, Loaded(held.task, held.version, facts), decide)
         except Conflict:
             pass
     return until_committed(lambda: _decide_and_commit(ports, load(ports, task_id), decide))
@@ -156,10 +156,10 @@ def alarm_of(task: Task) -> Alarm:
 def derived_writes(
     ports: Ports, before: Task | None, after: Task | None, ceilings: Mapping[Key, int]
 ) -> Iterator[Write]:
-    old, new = pointers(before), pointers(after)
-    yield from (Delete(key) for key in sorted(old - new))
-    yield from (Put(key, "") for key in sorted(new - old))
-    if before and before.run and before.run.seat and keys.seat(before.id, before.run.seat) not in new:
+    gone, come = changed_pointers(before, after)
+    yield from (Delete(key) for key in sorted(gone))
+    yield from (Put(key, "") for key in sorted(come))
+    if before and before.run and before.run.seat and keys.seat(before.id, before.run.seat) in gone:
         yield Delete(keys.written_off(before.run.seat, before.id))
     old, new = counters(before), counters(after)
     yield from (Add(key, -1) for key in sorted(old - new))

@@ -1,0 +1,35 @@
+"""Settings of the whole process that make a burst cheaper. Only `wakeful serve` applies them."""
+
+import gc
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+# Python's 700 would look for cycles several times in each run, and a run makes next to none.
+OBJECTS_BETWEEN_COLLECTIONS = 20_000
+
+
+@contextmanager
+def tuned_start() -> Iterator[None]:
+    """Threads that are started in here keep to one processor. Commands that are started later do not."""
+    with ExitStack() as undo:
+        # A sandbox may forbid this, which costs only speed.
+        with suppress(OSError):
+            _keep_together(undo)
+        yield
+    gc.freeze()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+
+
+def _keep_together(undo: ExitStack) -> None:
+    """The threads share one interpreter lock, and each handing over of it leaves the caches behind."""
+    if sys.platform == "linux":
+        allowed = sorted(os.sched_getaffinity(0))
+        # By process id, so that several servers on one machine tend to differ.
+        os.sched_setaffinity(0, {allowed[os.getpid() % len(allowed)]})
+        undo.callback(os.sched_setaffinity, 0, allowed)
+        if os.sched_getscheduler(0) == os.SCHED_OTHER:
+            # A thread that wakes then does not push aside one that is in a short call to SQLite.
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+            undo.callback(os.sched_setscheduler, 0, os.SCHED_OTHER, os.sched_param(0))
