@@ -57,7 +57,7 @@ def _aws() -> Iterator[Line]:
     for case, model in aws_model.model(measured).items():
         last, month = model["last_start_seconds"], model["month"]
         print(
-            f"A million tasks, {case}: bound by {model['binds']}, last start {last:.0f} s, ${month:.0f} a month"
+            f"A million tasks, {case}: {model['binds']} bind, last start {last:.0f} s, ${month:.0f} a month"
         )
     met = calls["calls"] <= 5 and not calls["scheduler"]
     yield f"{calls['calls']} calls, {calls['scheduler']} to Scheduler", "at most 5, and none", met

@@ -115,7 +115,9 @@ def test_a_five_hour_outage_fails_no_task_and_ends_without_a_stampede(serve, rec
     tasks = [create(server, kinds[n % 3][0], who=f"p{n}", **kinds[n % 3][1]) for n in range(count)]
     receiver.stop()
     server.advance(DUE)
-    server.advance(at(hours=5))
+    # In jumps, which leave out most of the 5,000 tries.
+    for minutes in range(50, 301, 50):
+        server.advance(at(minutes=minutes), jump=True)
 
     receiver.default = 202
     receiver.start()

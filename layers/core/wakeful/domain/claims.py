@@ -118,7 +118,11 @@ def admit(task: Task, facts: Facts, line: str) -> Change:
     """Take a run out of its line, with a seat if it needs one. Its next wake sends it."""
     if not _may_leave(task, facts, line):
         return Change(task)
-    seated = line != DEPLOYMENT and facts.target is not None and facts.target.max_concurrent is not None
+    limited = facts.target is not None and facts.target.max_concurrent is not None
+    if line == DEPLOYMENT and limited and _stopped_at_a_gate(task, facts) is None:
+        # From line to line, or the runs that a pause lets go together would race for the seats.
+        return _hold(task, task.target)
+    seated = line != DEPLOYMENT and limited
     # Due since its slot, so that runs admitted together still start oldest first.
     run = task.current
     return edit(task, run=run.moved(Phase.QUEUED, run.scheduled_for, seat=line if seated else None))
