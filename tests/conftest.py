@@ -19,4 +19,9 @@ os.environ.update(
     AWS_SHARED_CREDENTIALS_FILE=os.devnull,
 )
 
-pytest_plugins = ["tests.support.aws_calls", "tests.support.receiver", "tests.support.server"]
+pytest_plugins = [
+    "tests.support.aws_calls",
+    "tests.support.receiver",
+    "tests.support.server",
+    "tests.support.with_target",
+]

@@ -12,12 +12,12 @@ def left(receiver):
     return [run["budget"]["usdLeft"] for run in receiver.bodies]
 
 
-def test_a_task_stops_at_its_monthly_budget_with_one_notice_and_runs_again_next_month(either, receiver):
+def test_a_task_stops_at_its_monthly_budget_with_one_notice_and_runs_again_next_month(both, receiver):
     receiver.default = costs(0.4)
-    either.advance("2027-03-31T17:30:00Z", jump=True)
+    both.advance("2027-03-31T17:30:00Z", jump=True)
     # The month is UTC's, although in this zone it is April all the while.
-    task = create(either, HOURLY | {"timezone": "Asia/Tokyo"}, budget={"usdPerMonth": 1})
-    either.advance("2027-04-01T00:00:00Z")
+    task = create(both, HOURLY | {"timezone": "Asia/Tokyo"}, budget={"usdPerMonth": 1})
+    both.advance("2027-04-01T00:00:00Z")
 
     assert [(run["status"], run["reason"], run["costUsd"]) for run in task.runs()] == [
         *[("delivered", None, 0.4)] * 3,
@@ -28,7 +28,7 @@ def test_a_task_stops_at_its_monthly_budget_with_one_notice_and_runs_again_next_
     (notice,) = task.inbox("notice")
     assert "2027-03" in notice["text"]
 
-    either.advance("2027-04-01T04:00:00Z")
+    both.advance("2027-04-01T04:00:00Z")
     assert (len(task.inbox("notice")), task.status()) == (2, "active")
 
 

@@ -42,13 +42,13 @@ def test_the_same_error_a_thousand_times_gives_one_report_and_a_count(server, ou
     assert "secret" not in str(outside.bodies)
 
 
-def test_a_failing_target_is_reported_without_what_it_answered(either, receiver, outside):
-    tell_operators(either, outside)
-    put_target(either, maxAttempts=1)
+def test_a_failing_target_is_reported_without_what_it_answered(both, receiver, outside):
+    tell_operators(both, outside)
+    put_target(both, maxAttempts=1)
     receiver.default = lambda request: (500, f"Cannot do {request.json['title']}")
     for number in range(3):
-        create(either, title=f"Private {number}")
-    either.advance(at(hours=1))
+        create(both, title=f"Private {number}")
+    both.advance(at(hours=1))
 
     assert counts(outside) == [1, 2]
     assert "The target default is failing" in outside.bodies[0]["text"]

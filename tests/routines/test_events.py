@@ -142,14 +142,14 @@ def test_a_principal_or_channel_narrows_an_event(server, receiver):
         assert {names[run["taskId"]] for run in receiver.bodies} == started, narrowing
 
 
-def test_a_fan_out_goes_on_from_batch_to_batch(either, receiver, monkeypatch):
+def test_a_fan_out_goes_on_from_batch_to_batch(both, receiver, monkeypatch):
     monkeypatch.setattr("wakeful.service.fan_out.BATCH", 2)
-    tasks = [subscriber(either, who=who, title=title).id for who in ("ana", "U1") for title in "AB"]
-    either.host("PUT", "/v1/people/ana", {"aliases": ["U1"]})
-    publish(either, "a", principal="ana")
+    tasks = [subscriber(both, who=who, title=title).id for who in ("ana", "U1") for title in "AB"]
+    both.host("PUT", "/v1/people/ana", {"aliases": ["U1"]})
+    publish(both, "a", principal="ana")
     assert len(receiver.requests) == 4
 
-    either.advance(seconds=600)
+    both.advance(seconds=600)
     assert sorted(run["taskId"] for run in receiver.bodies) == sorted(tasks)
 
 

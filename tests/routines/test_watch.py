@@ -37,14 +37,14 @@ def test_a_week_of_hourly_looks_at_a_page_that_changes_twice_wakes_three_times(s
     assert task.told() == ["result"] * 3
 
 
-def test_only_what_is_selected_counts_and_the_page_learns_nothing_of_the_task(either, receiver, outside):
+def test_only_what_is_selected_counts_and_the_page_learns_nothing_of_the_task(both, receiver, outside):
     outside.script(
         {"latest": {"tag": "v1", "size": 1}, "visits": 1},
         {"visits": 2, "latest": {"size": 1, "tag": "v1"}},
         {"latest": {"tag": "v2", "size": 1}},
     )
-    task = create(either, HOURLY, precheck=watch(either, outside, select="latest"))
-    either.advance(at(hours=2))
+    task = create(both, HOURLY, precheck=watch(both, outside, select="latest"))
+    both.advance(at(hours=2))
 
     assert task.history() == ["delivered", "skipped", "delivered"]
     assert receiver.bodies[1]["finding"] == {"url": outside.url, "value": {"tag": "v2", "size": 1}}

@@ -42,6 +42,9 @@ def follow(task, commit):
     outcome = commit.outcome or {}
     if not outcome or commit.outcome_of.schedule_number != task.schedule_number:
         outcome = {}
+    elif isinstance(task.schedule, Once) and commit.outcome_of.trigger != "schedule":
+        # A manual or event run neither moves a one-shot nor uses it up.
+        outcome = {}
     if commit.new_schedule:
         task.schedule, task.moved = commit.call.ask.schedule, None
         task.schedule_number += 1

@@ -1,3 +1,5 @@
+"""Servers whose runs go to `receiver`."""
+
 import pytest
 
 from tests.support.tasks import put_target
