@@ -71,9 +71,12 @@ def _cold_start() -> Iterator[Line]:
         return
     from benchmarks.cold_start import cold_start
 
-    for layer, figures in cold_start().items():
+    for layer, figures in cold_start(counted=False).items():
         for case in ("api", "api_create", "fire"):
-            yield f"{case}, layer {layer}: {figures[case]:.2f} x", "at most 1.25 x", figures[case] <= 1.25
+            figure = (
+                f"{case}, layer {layer}: {figures[case]:.2f} x the bare {figures['bare_ms']:.0f} ms of CPU"
+            )
+            yield figure, "at most 1.25 x", figures[case] <= 1.25
 
 
 def main() -> None:

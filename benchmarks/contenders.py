@@ -52,6 +52,13 @@ class Contender:
     def megabytes(self) -> float:
         return psutil.Process(self.process.pid).memory_info().rss / 1e6
 
+    def most_megabytes(self) -> float:
+        """Since it started. Only Linux keeps that figure."""
+        status = Path(f"/proc/{self.process.pid}/status")
+        if not status.exists():
+            return self.megabytes()
+        return int(re.search(r"VmHWM:\s*(\d+)", status.read_text())[1]) * 1024 / 1e6
+
     def _spawn(self, *arguments: object) -> str:
         """Gives the first line that the process prints."""
         with open(self.folder / "log", "a") as log:

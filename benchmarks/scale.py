@@ -83,7 +83,7 @@ def scale() -> dict[str, float]:
                     ("list", lists_a_second(wakeful, size)),
                 ):
                     rates[work].setdefault(size, []).append(rate)
-                megabytes = max(megabytes, wakeful.megabytes())
+                megabytes = max(megabytes, wakeful.most_megabytes())
     small, large = SIZES
     ratios = {work: statistics.median(by[small]) / statistics.median(by[large]) for work, by in rates.items()}
     return ratios | {"megabytes": megabytes}

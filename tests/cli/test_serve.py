@@ -52,6 +52,19 @@ def test_serve_add_and_inbox_need_no_setup(unconnected, tmp_path):
     assert "wakeful serve" in cli("ls").err
 
 
+def test_the_server_goes_on_when_the_commands_target_gets_another_kind(unconnected, tmp_path, receiver):
+    (manifest := tmp_path / "target.yaml").write_text(
+        f"targets: {{default: {{kind: webhook, url: '{receiver.url}'}}}}"
+    )
+    with serving("--exec", "cat") as server:
+        line_with(server.stdout, "Console: ")
+        unconnected.text("apply", str(manifest))
+        line_with(server.stderr, "is a webhook target")
+        unconnected.text("add", "in 1 second", "hello")
+
+        assert receiver.wait_for(1)[0].json["intent"] == "hello"
+
+
 def test_a_terminal_gets_a_link_that_signs_in_and_a_second_signal_kills_the_command(unconnected, tmp_path):
     os.mkfifo(gate := tmp_path / "gate")
     ours, theirs = pty.openpty()

@@ -44,12 +44,9 @@ def test_items_copied_into_a_new_stack_run_and_get_their_rules_back(serve, monke
 def test_a_backup_of_a_running_sqlite_server_runs_its_tasks(serve, tmp_path):
     old = serve()
     task_id = create(old)
-    # What the `sqlite3` command's `.backup` calls.
-    with (
-        closing(sqlite3.connect(old.data / "wakeful.db")) as live,
-        closing(sqlite3.connect(tmp_path / "wakeful.db")) as backup,
-    ):
-        live.backup(backup)
+    assert "VACUUM INTO" in RUNBOOK
+    with closing(sqlite3.connect(f"file:{old.data / 'wakeful.db'}?mode=ro", uri=True)) as live:
+        live.execute("VACUUM INTO ?", [str(tmp_path / "wakeful.db")])
 
     new = serve(data=tmp_path)
     new.advance("2027-03-01T08:00:00Z")

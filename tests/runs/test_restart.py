@@ -6,7 +6,9 @@ from contextlib import closing
 import pytest
 
 from tests.support.tasks import DUE, RETRY_SECONDS, Followed, at, claims, create, fired, put_target, report
+from wakeful.local.sqlite import SqliteStore
 from wakeful.local.sqlite_backend import DATABASE_FILE
+from wakeful.service.store import Unavailable
 
 
 @pytest.fixture
@@ -34,6 +36,20 @@ def test_a_call_in_flight_is_repeated_at_once_as_the_same_claim(serve, server, r
     task = restarted(serve, fired(server), crash)
 
     assert (claims(receiver), task.history(), task.told()) == ([0, 0], ["delivered"], ["result"])
+
+
+def test_a_full_disk_does_not_keep_the_server_from_starting(serve, server, receiver, crash, monkeypatch):
+    def full(store, writes):
+        raise Unavailable("SQLite: database or disk is full")
+
+    task = fired(server)
+    with monkeypatch.context() as patched:
+        patched.setattr(SqliteStore, "commit", full)
+        task = restarted(serve, task, crash)
+        assert task.history() == ["running"]
+    task.server.advance(at(minutes=5))
+
+    assert (claims(receiver), task.history()) == ([0, 0], ["delivered"])
 
 
 def test_an_approved_call_in_flight_ends_unknown(serve, server, receiver, crash):

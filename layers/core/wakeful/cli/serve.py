@@ -111,6 +111,7 @@ def _worker(client: Client, arguments: argparse.Namespace, folder: Path) -> "Wor
         arguments.timeout,
         # A key in this environment would be that of another server.
         environment={"WAKEFUL_DATA": str(folder), "WAKEFUL_KEY": ""},
+        outlasts_target=True,
     )
 
 

@@ -52,6 +52,8 @@ class Worker:
     timeout_seconds: float
     until_idle: bool = False
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)
+    # For a worker inside the server, which must not stop because the target is changed or deleted.
+    outlasts_target: bool = False
     # Take no more runs. And: kill the commands, whose runs go out again when their leases end.
     stopping: threading.Event = field(default_factory=threading.Event)
     aborting: threading.Event = field(default_factory=threading.Event)
@@ -72,8 +74,10 @@ class Worker:
         while not self.stopping.is_set():
             try:
                 run = self.client.claim(self.target, 0 if self.until_idle else wait)
-            except (Unavailable, RateLimited) as error:
-                if self.until_idle:
+            except (Unavailable, RateLimited, Conflict, NotFound) as error:
+                if self.until_idle or not (
+                    self.outlasts_target or isinstance(error, Unavailable | RateLimited)
+                ):
                     raise
                 if not failures:
                     warn(f"{error} Trying again until it answers.")

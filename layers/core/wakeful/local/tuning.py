@@ -2,6 +2,7 @@
 
 import gc
 import os
+import random
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -26,8 +27,8 @@ def _keep_together(undo: ExitStack) -> None:
     """The threads share one interpreter lock, and each handing over of it leaves the caches behind."""
     if sys.platform == "linux":
         allowed = sorted(os.sched_getaffinity(0))
-        # By process id, so that several servers on one machine tend to differ.
-        os.sched_setaffinity(0, {allowed[os.getpid() % len(allowed)]})
+        # By chance, so that several servers on one machine tend to differ.
+        os.sched_setaffinity(0, {random.choice(allowed)})
         undo.callback(os.sched_setaffinity, 0, allowed)
         if os.sched_getscheduler(0) == os.SCHED_OTHER:
             # A thread that wakes then does not push aside one that is in a short call to SQLite.

@@ -24,7 +24,7 @@ from wakeful.service.facts import now_for, read_facts
 from wakeful.service.ports import Alarm, Ports
 from wakeful.service.records import PAGE, decode, decode_or_skip
 from wakeful.service.report_tokens import signing_key, token_for
-from wakeful.service.store import Due, Item
+from wakeful.service.store import Due, Item, Unavailable
 from wakeful.service.tasks import Decide, Loaded, alarm_of, apply, commit
 from wakeful.service.woken import OutOfTime, Woken
 
@@ -138,4 +138,8 @@ def resume_calls(ports: Ports) -> int:
                 resumed += 1
             except Refusal as refusal:
                 log.error("could not resume a call", extra={"task_id": task.id, "reason": refusal.message})
+            except Unavailable as error:
+                # As on a full disk. The server can still answer reads, and the calls' leases remain.
+                log.error("could not resume calls", extra={"reason": str(error)})
+                return resumed
     return resumed
