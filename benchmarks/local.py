@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.contenders import CONTENDERS, Contender, Wakeful
 from benchmarks.receiver import Receiver
 
-ROUNDS = 7
+ROUNDS = 5
 BURST = 1_000
 KILLED_BURST = 600
 LONE_TASKS = 200

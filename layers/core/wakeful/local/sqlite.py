@@ -15,9 +15,11 @@ from wakeful.local.writes import check_limits, items_after
 from wakeful.service.store import Conflict, Due, Item, Key, Unavailable, Write
 
 # Each connection has a page cache of its own, and Python gains nothing from more.
-READERS = 4
+READERS = 2
 # Rows in one statement. Every statement gives up the interpreter lock, which is slow to win back.
 ROWS = 64
+# Kept prepared, on each connection. There is one for each number of rows, and the long ones are large.
+STATEMENTS = 48
 # How long to wait for another program, such as a backup, that holds the file.
 BUSY_SECONDS = 5.0
 MAINTENANCE_BUSY_MS = 10
@@ -230,7 +232,7 @@ class SqliteStore:
 
 def _connect(path: Path) -> sqlite3.Connection:
     return sqlite3.connect(
-        path, BUSY_SECONDS, isolation_level=None, check_same_thread=False, cached_statements=3 * ROWS
+        path, BUSY_SECONDS, isolation_level=None, check_same_thread=False, cached_statements=STATEMENTS
     )
 
 

@@ -1,19 +1,23 @@
 """Settings of the whole process that make a burst cheaper. Only `wakeful serve` applies them."""
 
+import ctypes
 import gc
 import os
+import platform
 import random
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 # Python's 700 would look for cycles several times in each run, and a run makes next to none.
-OBJECTS_BETWEEN_COLLECTIONS = 20_000
+OBJECTS_BETWEEN_COLLECTIONS = 5_000
+M_ARENA_MAX = -8
 
 
 @contextmanager
 def tuned_start() -> Iterator[None]:
     """Threads that are started in here keep to one processor. Commands that are started later do not."""
+    _share_one_heap()
     with ExitStack() as undo:
         # A sandbox may forbid this, which costs only speed.
         with suppress(OSError):
@@ -21,6 +25,12 @@ def tuned_start() -> Iterator[None]:
         yield
     gc.freeze()
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+
+
+def _share_one_heap() -> None:
+    """glibc would spread the threads over many heaps, each of which slowly gathers free space of its own."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 def _keep_together(undo: ExitStack) -> None:
