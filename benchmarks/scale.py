@@ -64,13 +64,13 @@ def scale() -> dict[str, float]:
     """How many times longer each kind of work takes on the larger store, and that server's memory."""
     rates: dict[str, dict[int, list[float]]] = {work: {} for work in ("create", "list", "fire")}
     with ExitStack() as stack:
-        servers = {}
-        for size in SIZES:
-            folder, receiver = (
-                Path(stack.enter_context(TemporaryDirectory())),
-                stack.enter_context(Receiver()),
-            )
+        folders = {size: Path(stack.enter_context(TemporaryDirectory())) for size in SIZES}
+        # All before a server starts, which would close a connection that is idle for so long.
+        for size, folder in folders.items():
             fill(folder, size)
+        servers = {}
+        for size, folder in folders.items():
+            receiver = stack.enter_context(Receiver())
             servers[size] = stack.enter_context(Wakeful(folder, receiver.url)), receiver
         megabytes = 0.0
         for done in range(ROUNDS):
