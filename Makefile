@@ -6,12 +6,16 @@ export AWS_ACCESS_KEY_ID := testing
 export AWS_SECRET_ACCESS_KEY := testing
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: demo test simulate bench soak check-build lint install browser pin
+.PHONY: demo test pytest simulate bench soak check-build lint install browser pin
 
 demo: install
 	$(BIN)/python examples/demo.py
 
-test: lint browser
+# Side by side, because mypy keeps only one processor busy.
+test: install
+	$(MAKE) --no-print-directory -j2 lint pytest
+
+pytest: browser
 	$(BIN)/pytest -q -n auto
 
 lint: install

@@ -56,9 +56,7 @@ def _aws() -> Iterator[Line]:
     cost = aws_cost.cost(measured)
     for case, model in aws_model.model(measured).items():
         last, month = model["last_start_seconds"], model["month"]
-        print(
-            f"A million tasks, {case}: {model['binds']} bind, last start {last:.0f} s, ${month:.0f} a month"
-        )
+        print(f"A million tasks, {case}: {model['binds']}, last start {last:.0f} s, ${month:.0f} a month")
     met = calls["calls"] <= 5 and not calls["scheduler"]
     yield f"{calls['calls']} calls, {calls['scheduler']} to Scheduler", "at most 5, and none", met
     yield f"${cost['per_million']:.2f} a million", "at most $12", cost["per_million"] <= 12
