@@ -39,7 +39,7 @@ MAX_HEADER_BYTES = 64 * 1024
 MAX_KEPT_CONNECTIONS = 64
 
 # A RuntimeError is what uvloop raises for a closed socket, and Python when it can start no more threads.
-_FAILURES = (aiohttp.ClientError, HttpProcessingError, OSError, ValueError, RuntimeError)
+FAILURES = (aiohttp.ClientError, HttpProcessingError, OSError, ValueError, RuntimeError)
 
 
 @dataclass(slots=True)
@@ -123,7 +123,7 @@ class AsyncHttpSender:
                 return await _exchange(session, address, request)
         except _Withdrawn as withdrawn:
             raise withdrawn.error from None
-        except _FAILURES as error:
+        except FAILURES as error:
             return _no_reply(error, call, endpoint)
         finally:
             _current_call.reset(token)
@@ -172,6 +172,11 @@ async def _outside_deadline(on_connected: Callable[[], Awaitable[None]], deadlin
 def _session(**keeping: Any) -> aiohttp.ClientSession:
     # The dispatcher limits the calls. Addresses are tried in turn, so that a call never holds two sockets.
     connector = _Connector(limit=0, resolver=ThreadPerLookup(), happy_eyeballs_delay=None, **keeping)
+    return session_on(connector)
+
+
+def session_on(connector: aiohttp.BaseConnector) -> aiohttp.ClientSession:
+    """Return a session that keeps no cookie, chooses no proxy, and gives each body as it arrives."""
     return aiohttp.ClientSession(
         connector=connector,
         cookie_jar=aiohttp.DummyCookieJar(),
@@ -193,7 +198,7 @@ async def _exchange(session: aiohttp.ClientSession, address: Address, request: R
         allow_redirects=False,
         proxy=request.proxy,
         ssl=shared_tls_context() if address.origin.secure else True,
-        middlewares=(_without_retry,) if request.method == "GET" else None,
+        middlewares=(without_retry,) if request.method == "GET" else None,
     ) as response:
         received = bytearray()
         while len(received) <= replies.MAX_REPLY_BYTES and (piece := await response.content.readany()):
@@ -201,7 +206,7 @@ async def _exchange(session: aiohttp.ClientSession, address: Address, request: R
     return replies.reply_from(response.status, response.headers, received)
 
 
-async def _without_retry(
+async def without_retry(
     request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
 ) -> aiohttp.ClientResponse:
     """Replace the errors after which aiohttp would send a GET again."""
@@ -220,10 +225,15 @@ def _url(origin: Origin, path: str) -> URL:
     return URL(f"{'https' if origin.secure else 'http'}://{host}:{origin.port}{path}", encoded=True)
 
 
+def not_connected(error: Exception) -> NoReply:
+    """Say why there was no connection, from an error that aiohttp may have wrapped."""
+    wrapped = isinstance(error, aiohttp.ClientError)
+    return replies.not_connected(error.__cause__ if wrapped and error.__cause__ else error)
+
+
 def _no_reply(error: Exception, call: _Call, endpoint: Endpoint) -> NoReply:
     if call.transport is None:
-        wrapped = isinstance(error, aiohttp.ClientError)
-        return replies.not_connected(error.__cause__ if wrapped and error.__cause__ else error)
+        return not_connected(error)
     if call.deadline.expired():
         # A plain close waits until the request is written, which is for ever if the other side never reads.
         if call.transport.is_closing():
