@@ -360,3 +360,25 @@ def test_a_stop_starts_no_more_and_records_each_answer(serve, receiver, gate):
     again = serve(data=server.data, clock="2027-03-01T06:01:00Z")
     again.advance()
     assert (endings(again, task_ids), len(receiver.requests)) == ({("delivered", 1): 50}, 50)
+
+
+def test_pushes_that_get_no_thread_are_sent_later_and_only_once(serve, receiver, outside, monkeypatch):
+    server = start(serve, receiver)
+    address = outside.url.replace("http", "json", 1)
+    server.host("PUT", "/v1/notifiers/default", {"kind": "apprise", "url": address, "shared": True})
+    create(server, 3, target="inbox")
+    start_thread = threading.Thread.start
+
+    def refuse_those_of_calls(thread):
+        if thread.name.startswith("wakeful-call"):
+            raise RuntimeError("can't start new thread")
+        start_thread(thread)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(threading.Thread, "start", refuse_those_of_calls)
+        drained = move(server, 60)
+        drained.join(PATIENCE_SECONDS)
+    assert (drained.is_alive(), outside.requests) == (False, [])
+
+    server.advance(seconds=3600)
+    assert len({request.body for request in outside.requests}) == len(outside.requests) == 3

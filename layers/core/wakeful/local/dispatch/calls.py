@@ -2,8 +2,9 @@
 
 import asyncio
 import logging
+import threading
 from collections.abc import Awaitable, Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from functools import partial
 
 from wakeful.domain.base.endpoint import Endpoint, NoReply, Reply
@@ -14,10 +15,13 @@ from wakeful.service.ports.ports import AsyncSender, Ports
 
 logger = logging.getLogger(__name__)
 
-# The most calls at once through libraries that block: Apprise, boto3 and the built-in agent.
+# The most calls at once through libraries that block: Apprise, boto3 and the built-in agent. The dispatcher
+# starts no more than these.
 MAX_THREADS = 400
 # The turns of the event loop in which a call connects to a receiver nearby and writes its request.
 TURNS_TO_SEND = 4
+
+NO_THREAD = NoReply("The server could not start a thread for the call.", may_have_arrived=False)
 
 OnAnswer = Callable[[OutgoingCall, Reply | NoReply], None]
 # Asks for a call's claim to be committed. The future then says whether the call may go on.
@@ -44,7 +48,7 @@ class OpenCalls:
 
     def __init__(self) -> None:
         self._loop = LoopThread("wakeful-calls")
-        self._threads = ThreadPoolExecutor(MAX_THREADS, "wakeful-call")
+        self._threads: list[threading.Thread] = []
         # The event loop itself holds its tasks only weakly.
         self._tasks: set[asyncio.Task[None]] = set()
         self.senders = self._loop.run(self._open_senders())
@@ -69,7 +73,7 @@ class OpenCalls:
             if isinstance(sender, LoopSender):
                 on_loop.append(partial(_call_on_loop, sender.on_loop, call, on_answer, ask_for_claim))
             else:
-                self._threads.submit(_call_on_thread, ports, call, on_answer, ask_for_claim)
+                self._start_on_thread(ports, call, on_answer, ask_for_claim)
         if on_loop:
             self._loop.run(self._start_on_loop(on_loop))
 
@@ -78,9 +82,28 @@ class OpenCalls:
         self._loop.run(self._start_on_loop(()))
 
     def close(self) -> None:
-        self._threads.shutdown()
+        for thread in self._threads:
+            thread.join()
         self._loop.run(self._close_senders())
         self._loop.close()
+
+    def _start_on_thread(
+        self, ports: Ports, call: OutgoingCall, on_answer: OnAnswer, ask_for_claim: AskForClaim | None
+    ) -> None:
+        """Give a call a new thread, or answer that it was not made.
+
+        A pool would not do. It queues a call before it finds that it can start no thread, so the call would
+        still be made later, and the pool would from then on take a busy thread for an idle one.
+        """
+        thread = threading.Thread(
+            target=_call_on_thread, args=(ports, call, on_answer, ask_for_claim), name="wakeful-call"
+        )
+        try:
+            thread.start()
+        except RuntimeError:
+            on_answer(call, NO_THREAD)
+        else:
+            self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
 
     async def _open_senders(self) -> dict[str, LoopSender]:
         return {kind: LoopSender(self._loop, sender) for kind, sender in async_senders().items()}
