@@ -43,8 +43,7 @@ def send(request, monkeypatch, idle_seconds):
 
     def send(url, timeout=20, payload=b"{}", kind="webhook", once=False):
         if kind == "watch":
-            job = request_for(Watch(url=url), [url.partition("?")[0]])
-            return senders()["watch"].send(Endpoint(url, timeout), "m-1", job)
+            payload = request_for(Watch(url=url), [url.partition("?")[0]])
         result = table[kind].send(Endpoint(url, timeout, (OLD, NEW), once), "m-1", payload)
         return loop.run(result) if request.param == "async" else result
 

@@ -32,10 +32,14 @@ def webhook(url):
 
 
 def webhook_on_a_loop(url):
+    return send_on_a_loop("webhook", Endpoint(url, 20), b"{}")
+
+
+def send_on_a_loop(kind, endpoint, payload):
     async def call():
         by_kind = async_senders()
         try:
-            return await by_kind["webhook"].send(Endpoint(url, 20), "m-1", b"{}")
+            return await by_kind[kind].send(endpoint, "m-1", payload)
         finally:
             for sender in by_kind.values():
                 await sender.close()
@@ -161,7 +165,9 @@ def test_a_webhook_does_not_go_around_a_proxy_that_it_cannot_use(proxy, receiver
 
 def test_a_watch_uses_no_proxy(proxy, receiver):
     url = f"http://{HOST}:{receiver.port}/page"
-    senders()["watch"].send(Endpoint(url, 20), "m-1", request_for(Watch(url=url), [url]))
+    job = request_for(Watch(url=url), [url])
+    senders()["watch"].send(Endpoint(url, 20), "m-1", job)
+    send_on_a_loop("watch", Endpoint(url, 20), job)
     assert proxy.heads == []
 
 

@@ -68,7 +68,7 @@ class Site(Receiver):
     def paths(self):
         return [request.path for request in self.requests]
 
-    def resolve(self, host, port, seconds):
+    def resolve(self, host, port):
         if host not in self.names:
             raise socket.gaierror
         found = self.names[host]
@@ -78,11 +78,16 @@ class Site(Receiver):
         self.connected.append(ip)
         return socket.create_connection(("127.0.0.1", self.port), seconds)
 
+    def authority(self, ip, port):
+        self.connected.append(ip)
+        return f"127.0.0.1:{self.port}"
+
 
 @pytest.fixture
 def site(monkeypatch):
     site = Site()
     monkeypatch.setattr("wakeful.outbound.web.network.resolve", site.resolve)
     monkeypatch.setattr("wakeful.outbound.web.network.connect", site.connect)
+    monkeypatch.setattr("wakeful.outbound.web.network.authority", site.authority)
     yield site
     site.close()

@@ -5,13 +5,17 @@ import socket
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
 from tests.support.raw_server import raw_server
+from tests.support.receiver import HANG_UP
 from tests.support.site import HTML, PUBLIC_IP, moved
 from wakeful.domain.base.endpoint import Reply
-from wakeful.outbound.web import network, parsing
+from wakeful.local.event_loop import LoopThread
+from wakeful.outbound.web import fetching, network, parsing
+from wakeful.outbound.web.async_fetching import Fetcher
 from wakeful.outbound.web.fetching import MAX_PAGE_BYTES, Page, PageError, Reach, body_of, fetch
 
 PRIVATE = [
@@ -21,8 +25,19 @@ PRIVATE = [
 ]
 
 
-def get(url, allow=(), seconds=20):
-    return body_of(fetch(url, Reach(allow, public=True), seconds, "*/*").reply)
+@pytest.fixture(params=["blocking", "async"])
+def get(request):
+    async def on_the_loop(*arguments):
+        async with Fetcher().fetched(*arguments) as page:
+            return page
+
+    def get(url, allow=(), seconds=20):
+        arguments = (url, Reach(allow, public=True), seconds, "*/*")
+        page = fetch(*arguments) if request.param == "blocking" else loop.run(on_the_loop(*arguments))
+        return body_of(page.reply)
+
+    with closing(LoopThread("test-fetches")) as loop:
+        yield get
 
 
 def test_which_addresses_are_public():
@@ -31,14 +46,14 @@ def test_which_addresses_are_public():
 
 
 @pytest.mark.parametrize("ips", [["10.0.0.1"], [PUBLIC_IP, "::1"]])
-def test_a_name_that_resolves_to_a_private_address_is_not_connected_to(site, ips):
+def test_a_name_that_resolves_to_a_private_address_is_not_connected_to(get, site, ips):
     site.names["news.example"] = ips
     with pytest.raises(PageError, match="not public"):
         get("http://news.example/")
     assert site.connected == []
 
 
-def test_the_connection_goes_to_the_address_that_was_checked(site):
+def test_the_connection_goes_to_the_address_that_was_checked(get, site):
     answers = iter([[PUBLIC_IP], ["10.0.0.1"]])
     site.names["news.example"], site.default = lambda: next(answers), "news"
 
@@ -46,7 +61,7 @@ def test_the_connection_goes_to_the_address_that_was_checked(site):
     assert (site.connected, site.requests[0].headers["host"]) == ([PUBLIC_IP], "news.example")
 
 
-def test_each_hop_is_checked_and_allow_opens_only_its_prefix(site):
+def test_each_hop_is_checked_and_allow_opens_only_its_prefix(get, site):
     site.names["wiki.example"] = ["10.0.0.1"]
     site.pages = {"/": moved("http://wiki.example/team/a"), "/team/a": "ours", "/team/b": moved("../admin")}
     allow = ["http://wiki.example/team/"]
@@ -77,34 +92,71 @@ def test_each_hop_is_checked_and_allow_opens_only_its_prefix(site):
         (403, "HTTP 403"),
     ],
 )
-def test_a_page_that_cannot_be_had_says_why(site, answer, cause):
+def test_a_page_that_cannot_be_had_says_why(get, site, answer, cause):
     site.default = answer
     with pytest.raises(PageError, match=cause):
         get("http://news.example/")
 
 
-def test_a_location_in_raw_utf8_is_followed(site):
+def test_a_location_in_raw_utf8_is_followed(get, site):
     site.pages = {"/": moved("/grüße da".encode().decode("latin-1")), "/gr%C3%BC%C3%9Fe%20da": "here"}
     assert get("http://news.example/") == b"here"
 
 
-def test_an_address_that_does_not_answer_gives_way_to_the_next(site, monkeypatch):
-    def connect(ip, port, seconds):
-        if ":" in ip:
-            raise TimeoutError
-        return site.connect(ip, port, seconds)
+def test_an_address_that_does_not_answer_gives_way_to_the_next(get, site, outside, monkeypatch):
+    outside.stop()
+    # A listener whose queue is full leaves further connections unanswered.
+    with (
+        socket.create_server(("127.0.0.1", 0), backlog=0) as full,
+        socket.create_connection(full.getsockname()),
+    ):
+        ports = {"2606:2800::1": full.getsockname()[1], "2606:2800::2": outside.port, PUBLIC_IP: site.port}
 
-    monkeypatch.setattr(network, "connect", connect)
-    site.names["news.example"], site.default = ["2606:2800::1", PUBLIC_IP], "news"
-    assert get("http://news.example/") == b"news"
+        def connect(ip, port, seconds):
+            return socket.create_connection(("127.0.0.1", ports[ip]), seconds)
+
+        monkeypatch.setattr(network, "connect", connect)
+        monkeypatch.setattr(network, "authority", lambda ip, port: f"127.0.0.1:{ports[ip]}")
+        monkeypatch.setattr(fetching, "NEXT_ADDRESS_SECONDS", 0.05)
+        site.names["news.example"], site.default = list(ports), "news"
+        assert get("http://news.example/") == b"news"
 
 
-def test_a_page_that_drips_runs_out_of_time():
+def test_a_request_that_an_address_took_is_not_sent_to_the_next(get, site):
+    site.names["news.example"], site.default = ["2606:2800::1", PUBLIC_IP], HANG_UP
+    with pytest.raises(PageError, match="closed before"):
+        get("http://news.example/")
+    assert len(site.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("given", "sent"),
+    [
+        ("news.example:80", "news.example"),
+        ("News.example.:8080", "news.example:8080"),
+        ("bücher.example", "xn--bcher-kva.example"),
+        ("[2606:2800::1]:81", "[2606:2800::1]:81"),
+    ],
+)
+def test_the_host_header_names_the_site(get, site, monkeypatch, given, sent):
+    monkeypatch.setattr(network, "resolve", lambda host, port: [PUBLIC_IP])
+    site.default = "news"
+    get(f"http://{given}/")
+    assert site.requests[0].headers["host"] == sent
+
+
+def test_a_redirect_carries_no_cookie(get, site):
+    site.script((302, b"", {"Location": "/next", "Set-Cookie": "session=ana"}), "here")
+    assert get("http://news.example/") == b"here"
+    assert "cookie" not in site.requests[1].headers
+
+
+def test_a_page_that_drips_runs_out_of_time(get):
     with raw_server(b"HTTP/1.1 200 OK\r\n\r\n", b"x") as address, pytest.raises(PageError, match="Timeout"):
         get(f"http://{address}", [f"http://{address}"], seconds=0.5)
 
 
-def test_a_lookup_that_hangs_runs_out_of_time(monkeypatch):
+def test_a_lookup_that_hangs_runs_out_of_time(get, monkeypatch):
     monkeypatch.setattr(socket, "getaddrinfo", lambda *_, **__: time.sleep(2))
     with pytest.raises(PageError, match="timed out"):
         get("http://news.example/", seconds=0.1)

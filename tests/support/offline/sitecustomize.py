@@ -30,7 +30,7 @@ def only_loopback(function, host_in):
     return checked
 
 
-def resolve(host, port, seconds):
+def resolve(host, port):
     return [PUBLIC_IP] if host.endswith(".example") else refuse(host)
 
 
@@ -38,10 +38,14 @@ def connect(ip, port, seconds):
     return socket.create_connection(("127.0.0.1", int(os.environ["TEST_SITE_PORT"])), seconds)
 
 
+def authority(ip, port):
+    return f"127.0.0.1:{os.environ['TEST_SITE_PORT']}"
+
+
 socket.getaddrinfo = only_loopback(socket.getaddrinfo, lambda host, *_, **__: host)
 socket.socket.connect = only_loopback(socket.socket.connect, lambda _, address: address[0])
 socket.socket.connect_ex = only_loopback(socket.socket.connect_ex, lambda _, address: address[0])
-network.resolve, network.connect = resolve, connect
+network.resolve, network.connect, network.authority = resolve, connect, authority
 
 # These processes live for seconds, of which loading and unloading the libraries is most.
 gc.disable()

@@ -1,9 +1,12 @@
-"""Fetches a page with plain GETs, bounded in time, size and redirects, and never through a proxy."""
+"""Fetches a page with plain GETs, bounded in time, size and redirects, and never through a proxy.
+
+The rules are here, with the fetch that blocks. `async_fetching.py` applies them on an event loop.
+"""
 
 import http.client
 import socket
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from typing import NamedTuple
 from urllib.parse import quote, urldefrag, urljoin
@@ -46,6 +49,11 @@ class NoAnswer(PageError):
         self.no_reply = no_reply
 
 
+def too_many_pages() -> NoAnswer:
+    """Return the failure of a page whose time ran out while it waited for others. A watch looks again."""
+    return NoAnswer(NoReply("Too many pages were being read at once.", may_have_arrived=True))
+
+
 class Reach(NamedTuple):
     """Where a fetch may go: under the prefixes of `allow`, and with `public` to any public address too."""
 
@@ -63,32 +71,80 @@ class Page(NamedTuple):
     reply: Reply
 
 
+class Hop(NamedTuple):
+    """One request of a fetch, which may be made once its host's IP addresses have been checked too."""
+
+    address: Address
+    # How an error names it.
+    subject: str
+    must_be_public: bool
+
+    def check(self, ips: Sequence[str]) -> None:
+        if self.must_be_public and not all(map(network.is_public, ips)):
+            raise PageError(f"{self.subject} is not public, and is not under the target's `allow`.")
+
+    def headers(self, accept: str) -> dict[str, str]:
+        return self.address.headers | {"Accept": accept, "Accept-Encoding": "gzip"}
+
+
 def fetch(url: str, reach: Reach, seconds: float, accept: str, max_bytes: int = MAX_PAGE_BYTES) -> Page:
     """Fetch a page and follow its redirects. Each hop is checked as the first is. Raises `PageError`."""
-    deadline = time.monotonic() + seconds
-    for hop in range(MAX_REDIRECTS + 1):
-        subject = f"It redirects to {shown(url)}, which" if hop else "The address"
-        address = _parsed(url, subject)
-        is_allowed = reach.allows(url)
-        if not is_allowed and not reach.public:
-            raise PageError(f"{subject} is not under `allow`.")
+    deadline, redirects = time.monotonic() + seconds, 0
+    while True:
+        hop = hop_to(url, reach, redirects)
+        origin = hop.address.origin
         try:
-            ips = network.resolve(address.origin.host, address.origin.port, _left(deadline))
-            if not is_allowed and not all(map(network.is_public, ips)):
-                raise PageError(f"{subject} is not public, and is not under the target's `allow`.")
-            connected = _connect(address.origin, ips, deadline)
+            ips = network.start_lookup(origin.host, origin.port).result(_left(deadline))
+            hop.check(ips)
+            connected = _connect(origin, ips, deadline)
         except _FAILURES as error:
             raise NoAnswer(replies.not_connected(error)) from None
         try:
-            reply, location = _get(connected, address, accept, max_bytes, deadline)
-        except TimeoutError:
-            raise NoAnswer(replies.timed_out(round(seconds, 1))) from None
-        except _FAILURES:
-            raise NoAnswer(replies.CLOSED_EARLY) from None
-        if location is None:
-            return Page(url, reply)
-        url = _joined(url, location)
-    raise PageError(f"It redirects more than {MAX_REDIRECTS} times.")
+            answer = _get(connected, hop, accept, max_bytes, deadline)
+        except _FAILURES as error:
+            raise broke_off(error, seconds) from None
+        if isinstance(answer, Reply):
+            return Page(url, answer)
+        url, redirects = joined(url, answer), redirects + 1
+
+
+def hop_to(url: str, reach: Reach, redirects: int) -> Hop:
+    """Return the request for an address that a number of redirects have led to, or raise `PageError`."""
+    if redirects > MAX_REDIRECTS:
+        raise PageError(f"It redirects more than {MAX_REDIRECTS} times.")
+    subject = f"It redirects to {shown(url)}, which" if redirects else "The address"
+    address = _parsed(url, subject)
+    is_allowed = reach.allows(url)
+    if not is_allowed and not reach.public:
+        raise PageError(f"{subject} is not under `allow`.")
+    return Hop(address, subject, must_be_public=not is_allowed)
+
+
+def location_of(status: int, headers: Mapping[str, str]) -> str | None:
+    """Return where an answer redirects to, if it does."""
+    return headers.get("Location") if status in _REDIRECTS else None
+
+
+def joined(url: str, location: str) -> str:
+    """Return the address that a Location leads to. The header's bytes have been read as Latin-1."""
+    try:
+        return urldefrag(urljoin(url, quote(location.strip(), _SAFE_IN_ADDRESS, "latin-1"))).url
+    except ValueError:
+        raise PageError("It redirects to something that is no address.") from None
+
+
+def broke_off(error: Exception, seconds: float) -> NoAnswer:
+    """Return the failure of a fetch that had its connection, and that was given `seconds` in all."""
+    is_late = isinstance(error, TimeoutError)
+    return NoAnswer(replies.timed_out(round(seconds, 1)) if is_late else replies.CLOSED_EARLY)
+
+
+def decompressed(status: int, headers: Mapping[str, str], received: bytearray, max_bytes: int) -> Reply:
+    """Make the reply from a page as it arrived, or raise `PageError`."""
+    reply = replies.reply_from(status, headers, received, max_bytes)
+    if isinstance(reply, NoReply):
+        raise PageError("It could not be decompressed.")
+    return reply
 
 
 def body_of(reply: Reply) -> bytes:
@@ -106,14 +162,6 @@ def _parsed(url: str, subject: str) -> Address:
         if address := parse_address(web_address(url)):
             return address
     raise PageError(f"{subject} is not a plain http or https address.")
-
-
-def _joined(url: str, location: str) -> str:
-    try:
-        # http.client has read the header's bytes as Latin-1.
-        return urldefrag(urljoin(url, quote(location.strip(), _SAFE_IN_ADDRESS, "latin-1"))).url
-    except ValueError:
-        raise PageError("It redirects to something that is no address.") from None
 
 
 def _left(deadline: float) -> float:
@@ -140,22 +188,17 @@ def _first_connection(ips: Sequence[str], port: int, deadline: float) -> socket.
     return network.connect(ips[-1], port, _left(deadline))
 
 
-def _get(
-    connected: socket.socket, address: Address, accept: str, max_bytes: int, deadline: float
-) -> tuple[Reply, str | None]:
-    """Make one request and close the connection. Return the answer, and where it redirects to if it does."""
-    connection = HTTPConnection(address.origin.host, address.origin.port)
+def _get(connected: socket.socket, hop: Hop, accept: str, max_bytes: int, deadline: float) -> Reply | str:
+    """Make one request and close the connection. Return the answer, or where it redirects to."""
+    origin = hop.address.origin
+    connection = HTTPConnection(origin.host, origin.port)
     # The port decides only how the Host header is written. The connection is the one that is given.
-    connection.default_port = 443 if address.origin.secure else 80  # type: ignore[misc]
+    connection.default_port = 443 if origin.secure else 80  # type: ignore[misc]
     connection.sock = connected
-    headers = address.headers | {"Accept": accept, "Accept-Encoding": "gzip"}
     with closing(connection), cut_off_at(deadline, connection):
-        connection.request("GET", address.path, headers=headers, preload_content=False)
+        connection.request("GET", hop.address.path, headers=hop.headers(accept), preload_content=False)
         with closing(response_on(connection)) as response:
-            if response.status in _REDIRECTS and (location := response.headers.get("Location")):
-                return Reply(response.status), location
+            if location := location_of(response.status, response.headers):
+                return location
             received = replies.read_bounded(response, decompress=False, max_bytes=max_bytes)
-    reply = replies.reply_from(response.status, response.headers, received, max_bytes)
-    if isinstance(reply, NoReply):
-        raise PageError("It could not be decompressed.")
-    return reply, None
+    return decompressed(response.status, response.headers, received, max_bytes)

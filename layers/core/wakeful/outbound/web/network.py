@@ -1,4 +1,4 @@
-"""The two places where fetching a page touches the network, and which addresses count as public."""
+"""The places where fetching a page touches the network, and which addresses count as public."""
 
 import socket
 import threading
@@ -26,21 +26,33 @@ def is_public(ip: str) -> bool:
     return address.is_global
 
 
-def resolve(host: str, port: int, seconds: float) -> list[str]:
-    """Return the IP addresses of a host. It takes a thread, because the system's lookup has no timeout."""
+def resolve(host: str, port: int) -> list[str]:
+    """Return the IP addresses of a host, however long that takes."""
+    rows = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    return list(dict.fromkeys(str(row[4][0]) for row in rows))
+
+
+def start_lookup(host: str, port: int) -> Future[list[str]]:
+    """Resolve a host on a thread of its own, because the system's lookup has no timeout."""
     found: Future[list[str]] = Future()
+    # One who gives up waiting can then not cancel it for the others.
+    found.set_running_or_notify_cancel()
 
     def look_up() -> None:
         try:
-            rows = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
-            found.set_result(list(dict.fromkeys(str(row[4][0]) for row in rows)))
+            found.set_result(resolve(host, port))
         except Exception as error:
             found.set_exception(error)
 
     threading.Thread(target=look_up, name="wakeful-lookup", daemon=True).start()
-    return found.result(seconds)
+    return found
 
 
 def connect(ip: str, port: int, seconds: float) -> socket.socket:
     """Connect to an IP address, and not to a name, which could resolve to another than was checked."""
     return socket.create_connection((ip, port), seconds)
+
+
+def authority(ip: str, port: int) -> str:
+    """Return what stands for an IP address and a port in a URL, for a client that connects by itself."""
+    return f"[{ip}]:{port}" if ":" in ip else f"{ip}:{port}"

@@ -19,7 +19,7 @@ from weakref import WeakValueDictionary
 
 from wakeful.domain.base.charset import page_text
 from wakeful.domain.base.endpoint import NoReply
-from wakeful.outbound.web.fetching import NoAnswer, Page, PageError, body_of
+from wakeful.outbound.web.fetching import NoAnswer, Page, PageError, body_of, too_many_pages
 
 # An ordinary page takes under a second of CPU, and the function `fire` has a ninth of a CPU.
 MAX_PARSE_SECONDS = 30
@@ -60,16 +60,11 @@ def _turn_of_site(url: str) -> threading.Semaphore:
 @contextmanager
 def _held(semaphore: threading.Semaphore, deadline: float) -> Iterator[None]:
     if not semaphore.acquire(timeout=max(deadline - time.monotonic(), 0)):
-        raise _out_of_time("Too many pages were being read at once.")
+        raise too_many_pages()
     try:
         yield
     finally:
         semaphore.release()
-
-
-def _out_of_time(why: str) -> NoAnswer:
-    """Fail in a way that has a watch look again, because the cause may be a burst of other pages."""
-    return NoAnswer(NoReply(why, may_have_arrived=True))
 
 
 def _run_parser(given: bytes, seconds: float) -> bytes:
@@ -82,7 +77,9 @@ def _run_parser(given: bytes, seconds: float) -> bytes:
             command, input=given, env=environment, capture_output=True, timeout=seconds, check=True
         ).stdout
     except subprocess.TimeoutExpired:
-        raise _out_of_time(f"It could not be read within {seconds:.0f} s.") from None
+        # A watch looks again, because the cause may be a burst of other pages.
+        late = NoReply(f"It could not be read within {seconds:.0f} s.", may_have_arrived=True)
+        raise NoAnswer(late) from None
     except subprocess.CalledProcessError as error:
         if missing := re.search(rb"^(?:ModuleNotFound|Import)Error: .{1,200}", error.stderr, re.MULTILINE):
             cause = missing[0].decode(errors="replace").strip()
