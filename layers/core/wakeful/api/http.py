@@ -1,13 +1,14 @@
 """Requests and responses as both Lambda and the local server present them, and the envelope of answers."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 from typing import Literal, NamedTuple
 
 from typing_extensions import TypedDict
 
 from wakeful.domain.base.errors import Code, Refusal
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.base.instants import Instant, iso
 from wakeful.domain.base.text import compact
 
@@ -32,7 +33,7 @@ STATUS: Mapping[Code, int] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Request:
     """An HTTP request, whichever server received it."""
 
@@ -59,7 +60,7 @@ class Wait(NamedTuple):
     seconds: float
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Response:
     """An HTTP response, whichever server sends it."""
 

@@ -1,7 +1,7 @@
 """What a route is, what its function is given, and how the route of a request is found."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum, auto
 from inspect import get_annotations
 from typing import Literal, TypeVar, get_args
@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from wakeful.api.http import AnswerFields, Request, Response
 from wakeful.domain.base.errors import Refusal, invalid, shown
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.base.parsing import parse
 from wakeful.domain.base.text import MAX_DEPTH, read_json
 from wakeful.domain.base.values import Input, Json
@@ -39,7 +40,7 @@ class Auth(Enum):
     REPORT = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Call:
     """A request whose key has been checked."""
 
@@ -82,7 +83,7 @@ class Raw(Enum):
     ONLY_REFUSALS = "only refusals"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ThingAnswer:
     """The answer of a route for registered things: one as it is read or written, or a list of them.
 
@@ -93,7 +94,7 @@ class ThingAnswer:
     form: Literal["Read", "Written", "List"]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Route:
     """One row of the route table."""
 

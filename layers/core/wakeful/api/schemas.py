@@ -1,13 +1,13 @@
 """The tools as a model is shown them: plain JSON Schema, with only what this deployment can use."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal
 
 from pydantic.alias_generators import to_camel
 
 from wakeful.api.tools import TOOLS, Tool
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.base.values import Json
 from wakeful.domain.task.spec import OPTION_RULES, CreateTask, TaskSpec
 
@@ -38,7 +38,7 @@ _MAX_TELLING_BOUND = 1000
 _DESCRIBED_IN = "create_task"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Offer:
     """One tool as a model is shown it."""
 

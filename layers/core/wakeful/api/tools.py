@@ -10,6 +10,7 @@ from wakeful.api.http import AnswerFields
 from wakeful.domain.access import Act, require
 from wakeful.domain.arguments import tidy
 from wakeful.domain.base.errors import Refusal, shown
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.base.parsing import Malformed, did_you_mean, parse
 from wakeful.domain.base.values import Input, Json
 from wakeful.domain.people.person import Caller
@@ -35,7 +36,7 @@ class Effects:
 READ_ONLY = Effects(read_only=True, destructive=False, idempotent=True, open_world=False)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Tool(Generic[A]):
     """One tool. No field has a default, so a row that leaves something unsaid fails at import."""
 

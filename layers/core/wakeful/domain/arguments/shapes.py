@@ -1,15 +1,16 @@
 """Reads from a pydantic model's annotations what each field holds, so that a new option needs no row here."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic import BaseModel
 
+from wakeful.domain.base.frozen import frozen
 
-@dataclass(frozen=True, slots=True)
+
+@frozen
 class Shape:
     """The sort of value that a field holds, in as much detail as tidying needs."""
 

@@ -1,9 +1,11 @@
 """The values that a `Sender` takes and returns: where to call, and what came of the call."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
+
+from wakeful.domain.base.frozen import frozen
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Endpoint:
     """A registered address, with the timeout and the signing secrets for a call to it."""
 
@@ -16,7 +18,7 @@ class Endpoint:
     once: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Reply:
     """The other side answered, with any status."""
 
@@ -30,7 +32,7 @@ class Reply:
     seconds: int | None = field(default=None, compare=False, repr=False)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class NoReply:
     """The call got no answer."""
 

@@ -4,9 +4,10 @@ import json
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from wakeful.domain.base.errors import Refusal
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.base.patterns import lazy_pattern
 from wakeful.domain.base.text import MAX_DEPTH, read_json
 from wakeful.domain.base.values import Json
@@ -21,7 +22,7 @@ _NAME = lazy_pattern(r'\s*+"((?:[^"\\]++|\\.)*+)"\s*+:\s*+')
 _BEGINNING = lazy_pattern(r'"(?:[^"\\]++|\\u[0-9a-fA-F]{4}|\\[^u])*+')
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class JsonFields:
     """What could be read of a JSON object."""
 

@@ -8,13 +8,13 @@ this module says of a field never quotes its value, which may be a secret.
 import re
 from contextlib import suppress
 from copy import deepcopy
-from dataclasses import dataclass
 from enum import Enum
 from functools import cache
 from typing import Any, Generic, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ValidationError, ValidationInfo
 
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.base.json_fields import JsonFields
 from wakeful.domain.base.text import CUT_MARK, cut
 from wakeful.domain.base.values import Json
@@ -40,7 +40,7 @@ class Mark(Enum):
     ESSENTIAL_TO_ASK = "essential to ask"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Fault:
     """One part of an answer that was dropped. `place` is its dotted path, which begins with `field`."""
 
@@ -49,7 +49,7 @@ class Fault:
     problem: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Lenient(Generic[M]):
     """What was kept of an answer, what was dropped, and a sentence for each thing that was cut."""
 

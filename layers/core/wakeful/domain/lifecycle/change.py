@@ -1,10 +1,11 @@
 """What every rule is given and what it returns, and the small steps from which the rules are built."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 from typing import Concatenate, Literal, ParamSpec
 
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.base.text import cut
 from wakeful.domain.people.permissions import Permissions, in_force
 from wakeful.domain.people.person import Person
@@ -28,7 +29,7 @@ TRIES_KEPT = 10
 MAX_LOGGED_ERROR_BYTES = 400
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Facts:
     """The world around one task, read just before a rule decides."""
 
@@ -61,7 +62,7 @@ class Facts:
     tick: int = 0
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Change:
     """The task afterwards, and all that is committed with it.
 

@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 
 from wakeful.domain.base.errors import Refusal, combined, invalid
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.lifecycle.edits.naming import cleared_bounds, edited
 from wakeful.domain.lifecycle.triggers.checks import faults_in_triggers
 from wakeful.domain.lifecycle.validate import faults_in_names, faults_in_options, warnings_for
@@ -24,7 +25,7 @@ MAX_SLUG_LENGTH = 24
 _LEAVE_IT_AS_MADE = ("run", "approved", "declined", "revised")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Draft:
     """The options and the schedule of a create or an update, once they have been found to be sound."""
 

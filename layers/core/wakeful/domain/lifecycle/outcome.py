@@ -5,7 +5,7 @@ without whatever else in it is bad. One that is posted is refused instead, since
 """
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, JsonValue, StrictBool, ValidationInfo
@@ -13,6 +13,7 @@ from pydantic import AfterValidator, Field, JsonValue, StrictBool, ValidationInf
 from wakeful.domain.base.charset import in_utf8
 from wakeful.domain.base.endpoint import NoReply, Reply
 from wakeful.domain.base.errors import Refusal, combined, invalid
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.base.json_fields import JsonFields, beginning_of_text, read_fields
 from wakeful.domain.base.lenient import (
     Lenient,
@@ -136,7 +137,7 @@ class Outcome(Value):
     trace: Annotated[Steps, AfterValidator(_short_trace)] | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Reported:
     """The target has given an outcome. The warnings say what was dropped from it, or cut."""
 
@@ -144,12 +145,12 @@ class Reported:
     warnings: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Accepted:
     """The target answered 202, and will report the outcome later."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class NotStarted:
     """The target has certainly not begun the work, so sending the run again is safe."""
 
@@ -158,7 +159,7 @@ class NotStarted:
     retry_after_seconds: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class FailedAttempt:
     """The target may have begun the work, and has given no outcome."""
 

@@ -5,7 +5,6 @@ as long as it keeps failing. `_after_failure` has the two cases in which a failu
 """
 
 import json
-from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,6 +13,7 @@ from pydantic import JsonValue, StrictBool
 from wakeful.domain.base.charset import in_utf8
 from wakeful.domain.base.endpoint import NoReply, Reply
 from wakeful.domain.base.errors import Refusal, invalid
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.base.instants import seconds
 from wakeful.domain.base.json_fields import JsonFields, read_fields
 from wakeful.domain.base.lenient import Mark, read_leniently, spellings
@@ -46,7 +46,7 @@ class PrecheckAnswer(Value):
     finding: Annotated[JsonValue, Mark.BEGINNING_WILL_DO] = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class PrecheckResult:
     """What came of a precheck of either kind: whether to wake the target, and with what finding."""
 

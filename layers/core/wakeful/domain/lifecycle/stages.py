@@ -42,12 +42,12 @@ only code that sets those fields, and `MOVES` lists what one commit may do to th
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum
 from typing import Literal
 
 from wakeful.domain.base.errors import Refusal
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.task.record import OPEN, Status, Task
 from wakeful.domain.task.run import Phase, RequestToPerson, Run
 
@@ -109,7 +109,7 @@ def stage_of(run: Run) -> Stage:
     return Stage.READY
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Move:
     """One cause that takes a run from any of `sources` to one of `destinations`, within one commit."""
 

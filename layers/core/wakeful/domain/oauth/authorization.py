@@ -4,9 +4,9 @@ import hashlib
 import hmac
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from wakeful.domain.base.errors import shown
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.oauth.addresses import require_own_resource, with_query
 from wakeful.domain.oauth.clients import OAuthClient, unpadded_base64
 from wakeful.domain.oauth.errors import OAuthRefusal
@@ -17,7 +17,7 @@ _CHALLENGE = re.compile(r"[A-Za-z0-9_-]{43}")
 _VERIFIER = re.compile(r"[A-Za-z0-9._~-]{43,128}")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class WayBack:
     """A client, and the registered address at which it waits for the answer to one request."""
 

@@ -9,10 +9,10 @@ import hashlib
 import hmac
 import json
 import re
-from dataclasses import dataclass
 from typing import Literal, get_args
 
 from wakeful.domain.base.errors import shown
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.base.text import compact
 from wakeful.domain.base.values import Json
 from wakeful.domain.oauth.addresses import require_safe_redirect
@@ -28,7 +28,7 @@ UNNAMED = "An unnamed app"
 _ID = re.compile(r"(?P<signed>wfc_(?P<content>[A-Za-z0-9_-]{1,1000}))\.(?P<signature>[0-9a-f]{32})")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Registration:
     """What a client asks to be registered with, as far as Wakeful heeds it."""
 
@@ -37,7 +37,7 @@ class Registration:
     auth_method: AuthMethod
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class OAuthClient:
     """A registered client, as read from its id."""
 

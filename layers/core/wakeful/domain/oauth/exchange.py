@@ -3,11 +3,12 @@
 import hashlib
 import hmac
 import re
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 from enum import Enum, auto
 from random import Random
 
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.oauth.authorization import WayBack, answers_challenge
 from wakeful.domain.oauth.clients import OAuthClient
 from wakeful.domain.oauth.errors import OAuthRefusal
@@ -25,7 +26,7 @@ class Use(Enum):
     REPLAY = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Tokens:
     """An access token, and the refresh token that gets the next one."""
 

@@ -1,10 +1,10 @@
 """People, as the host describes them, and whoever is making a call."""
 
-from dataclasses import dataclass
 from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.base.values import Input
 from wakeful.domain.fields import ChannelId, Name, Principal, Zone, trimmed
 from wakeful.domain.people.availability import ALWAYS_AVAILABLE, Availability
@@ -47,7 +47,7 @@ class Profile(Input):
     limits: PersonLimits | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Person:
     """A person with their present profile and preferences. `id` is their own id, and never an alias."""
 
@@ -76,7 +76,7 @@ class Person:
         return self.preferences.timezone or self.profile.timezone
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Caller:
     """The person who is making a call, and what the request says of where it comes from."""
 

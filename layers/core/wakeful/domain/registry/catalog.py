@@ -1,9 +1,9 @@
 """Which registered things a task's options name, and a snapshot in which to look them up."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import TypeVar
 
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.registry.base import Registered
 from wakeful.domain.registry.connections import Connection
 from wakeful.domain.registry.notifiers import Notifier
@@ -16,7 +16,7 @@ from wakeful.domain.task.spec import Options
 R = TypeVar("R", bound=Registered)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Catalog:
     """The settings, and registered things by collection and name. It has at least those that a task names."""
 

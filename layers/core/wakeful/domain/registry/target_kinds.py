@@ -1,16 +1,17 @@
 """The kinds of target. Each has only the fields that belong to it, and one without a default is required."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.registry.agent_models import Models, Price
 
 DEFAULT_TIMEOUT_SECONDS = 30
 MAX_TIMEOUT_SECONDS = 600
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Webhook:
     """An address to which each run is posted, with a signature."""
 
@@ -18,7 +19,7 @@ class Webhook:
     timeout_seconds: int = DEFAULT_TIMEOUT_SECONDS
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class LambdaFunction:
     """A Lambda function that is invoked with each run."""
 
@@ -26,12 +27,12 @@ class LambdaFunction:
     timeout_seconds: int = DEFAULT_TIMEOUT_SECONDS
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Pull:
     """Workers that come and ask for their runs. Wakeful never calls them."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Command:
     """A program that `wakeful serve --config` starts for each run. Only that process knows which."""
 
@@ -39,7 +40,7 @@ class Command:
     missing: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class BuiltInAgent:
     """Wakeful's own agent. `base_url` and `api_key` are each one value, or one for each provider."""
 

@@ -1,12 +1,12 @@
 """The stored record of a task, and what can be derived from it. Only `lifecycle` changes one."""
 
 import re
-from dataclasses import dataclass
 from datetime import date, datetime
 from enum import StrEnum
 
 from pydantic import AwareDatetime, Field, JsonValue
 
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.base.instants import seconds
 from wakeful.domain.base.values import Json, Value
 from wakeful.domain.people.person import Tier
@@ -340,7 +340,7 @@ class Task(Value):
         )
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class TaskFilter:
     """Which tasks a list should show. Every word of `query` has to be in the title or the intent."""
 

@@ -3,13 +3,13 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
 from wakeful.domain.base.errors import invalid
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.base.instants import SECOND, Instant, from_epoch, iso
 from wakeful.domain.base.money import usd
 from wakeful.domain.lifecycle.holds.stretches import (
@@ -48,7 +48,7 @@ _HOLDS: dict[str | None, Reason] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Week:
     """Seven days in a person's time zone."""
 
@@ -61,7 +61,7 @@ class Week:
         return self.edges[0]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Mark:
     """A number of runs or slots of one status, of which the first is at `at`."""
 

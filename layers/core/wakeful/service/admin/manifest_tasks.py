@@ -5,7 +5,7 @@ deployment, and a task is of the manifest that last applied it.
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Literal, NotRequired
 
@@ -16,6 +16,7 @@ from wakeful.domain.access import Act, require, require_to_instruct
 from wakeful.domain.arguments import tidy
 from wakeful.domain.arguments.spellings import plain
 from wakeful.domain.base.errors import invalid, shown
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.base.parsing import did_you_mean, parse
 from wakeful.domain.base.values import Input, Json, Value
 from wakeful.domain.fields import Principal, Zone
@@ -90,7 +91,7 @@ class _Whose(Input):
     principal: Principal | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Entry:
     """A manifest's entry, once it has been read."""
 

@@ -3,10 +3,10 @@
 A push is retried apart from its run. `after_push` in `domain/registry/notifiers.py` says when.
 """
 
-from dataclasses import dataclass
 from typing import NotRequired
 
 from wakeful.domain.base.endpoint import Endpoint, NoReply, Reply
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.base.instants import epoch, seconds
 from wakeful.domain.base.text import compact
 from wakeful.domain.registry.notifiers import PUSH_TIMEOUT_SECONDS, Notifier, Push, after_push
@@ -118,7 +118,7 @@ def plan_push(ports: Ports, item: Item, seconds_left: float) -> Plan[WakeResult 
     return Plan(call, [lease], lambda: set_timers(ports, None, alarm))
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Recording:
     """Plans the commit of one try of a push, which was leased at this version."""
 

@@ -4,12 +4,13 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from wakeful.domain.base.endpoint import Endpoint, NoReply, Reply
 from wakeful.domain.base.errors import Refusal
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.base.instants import epoch
 from wakeful.domain.base.text import compact
 from wakeful.domain.lifecycle.advance import advance
@@ -165,7 +166,7 @@ def _plan_run(ports: Ports, loaded: Loaded, claim: Change, seconds_left: float) 
     return Plan(call, plan.writes, after_effects)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Settling:
     """Plans the commit of a call's answer, by the rule `decide`."""
 

@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 from random import Random, SystemRandom
 from typing import Protocol, runtime_checkable
 
 from wakeful.domain.base.endpoint import Endpoint, NoReply, Reply
+from wakeful.domain.base.frozen import frozen
 from wakeful.service.ports.cache import Cache
 from wakeful.service.ports.store import Key, Store
 from wakeful.service.ports.uses import Uses
@@ -23,7 +24,7 @@ class Clock(Protocol):
         """Return a number below 10**19 that grows with each call. It orders events within one second."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class StandingCron:
     """The schedule of an active cron task, for which the timers can keep one recurring rule."""
 
@@ -33,7 +34,7 @@ class StandingCron:
     number: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Alarm:
     """When one item wants to be woken, with what the timers need to know in order to choose how."""
 
@@ -108,7 +109,7 @@ def no_metric(name: str, value: float) -> None:
     """Record nothing. This is the default outside AWS."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Ports:
     """Everything outside that a use case can reach. Each use case takes it as its first argument."""
 

@@ -1,8 +1,9 @@
 """The interface of the store. A store knows items, and nothing about tasks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple, Protocol
+
+from wakeful.domain.base.frozen import frozen
 
 # DynamoDB's limits, which every store enforces so that what works on a laptop works on AWS.
 MAX_WRITES = 100
@@ -40,7 +41,7 @@ class Due(NamedTuple):
     key: Key
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Put:
     """A write that creates or replaces an item, and moves its version on by one.
 
@@ -54,7 +55,7 @@ class Put:
     expires_at: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Delete:
     """A write that deletes an item. Without `expect`, deleting what is not there succeeds."""
 
@@ -62,7 +63,7 @@ class Delete:
     expect: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Add:
     """A write that adds to a counter's `total`, which starts at 0. A sum above `ceiling` fails the commit."""
 
@@ -72,7 +73,7 @@ class Add:
     expires_at: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Defer:
     """A write that moves an existing item's `wake_at`, and changes nothing else, not even its version.
 

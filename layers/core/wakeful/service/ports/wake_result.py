@@ -1,13 +1,12 @@
 """The result of waking an item."""
 
-from dataclasses import dataclass
-
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.base.instants import from_epoch
 from wakeful.service.ports.ports import Alarm
 from wakeful.service.ports.store import Item
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class WakeResult:
     """What a wake did, and when its item wants to be woken next."""
 

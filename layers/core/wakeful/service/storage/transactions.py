@@ -2,10 +2,10 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Generic, TypeVar
 
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.base.instants import epoch, from_epoch
 from wakeful.service.ports.ports import Alarm, Ports
 from wakeful.service.ports.store import ABSENT, Conflict, Item, Key, Put, Unavailable, Write
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 MAX_ROUNDS = 100
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Plan(Generic[T_co]):
     """A commit that has been decided on and is not yet made, so that many can be made together."""
 

@@ -3,10 +3,11 @@
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from wakeful.domain.access import no_such_task
 from wakeful.domain.base.errors import Refusal
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.base.instants import epoch
 from wakeful.domain.base.money import month_of
 from wakeful.domain.lifecycle.budgets import charge
@@ -56,7 +57,7 @@ _METRICS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Loaded:
     """A task as it was read, with the version that a commit has to find, and the facts around it."""
 

@@ -1,11 +1,11 @@
 """Recognising a call that has been made before."""
 
 import json
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import TypeVar
 
 from wakeful.domain.base.errors import Refusal, invalid
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.base.instants import epoch
 from wakeful.domain.base.values import Json, Value
 from wakeful.domain.people.person import Caller
@@ -39,7 +39,7 @@ class RunReceipt(Fingerprinted):
 R = TypeVar("R", bound=Fingerprinted)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ReceiptPlace:
     """The key of a receipt, and what was stored there when it was read.
 

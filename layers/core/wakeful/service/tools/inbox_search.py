@@ -1,10 +1,10 @@
 """Finding inbox items. Their keys hold their time and their id, so a search reads only where they can be."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 
 from wakeful.domain.arguments.periods import Period
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.base.instants import epoch, from_epoch
 from wakeful.domain.task.inbox_item import InboxItem, split_item_id
 from wakeful.domain.task.record import Task
@@ -24,7 +24,7 @@ PROBE_PAGE, MAX_PROBED = 4, 40
 Ranges = Sequence[tuple[str, str]]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Search:
     """Which inbox items a caller wants."""
 

@@ -1,11 +1,12 @@
 """What a create or an update has to check and to write for the options `after` and `hook`."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from typing_extensions import TypedDict
 
 from wakeful.domain.access import Act, refusal, require
 from wakeful.domain.base.errors import Refusal, shown
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.base.text import Loss
 from wakeful.domain.lifecycle.edits.log import with_new_hook_noted
 from wakeful.domain.lifecycle.triggers.chains import require_no_circle
@@ -33,7 +34,7 @@ class HookShown(TypedDict, total=False):
     hookUrl: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class TriggerPlan:
     """A task with its triggers set up, and what has to be committed and answered with it."""
 

@@ -8,13 +8,14 @@ An edit has one of three forms:
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple, TypeVar
 
 from pydantic.alias_generators import to_camel
 
 from wakeful.domain.base.errors import Refusal, combined, invalid
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.base.instants import epoch, from_epoch
 from wakeful.domain.schedule.amending.differences import unasked_differences
 from wakeful.domain.schedule.amending.rezoning import in_zone
@@ -43,7 +44,7 @@ from wakeful.domain.schedule.zones import local_iso
 R = TypeVar("R", bound=Recurring)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ScheduleEdit:
     """What a call says about a task's schedule, and the circumstances in which it is read."""
 
