@@ -1,6 +1,7 @@
 """Finding out who is calling. That comes from the key and the host's headers, never from an argument."""
 
 import hmac
+import re
 from functools import partial
 from urllib.parse import unquote
 
@@ -18,6 +19,8 @@ from wakeful.service.storage import keys
 MAX_ID_LENGTH = 256
 MAX_CONTINUATION_LENGTH = 512
 _ACCESS_TOKEN_PREFIX = "wfa_"
+# A control character, or half a surrogate pair.
+_NOT_TEXT = re.compile("[\0-\x1f\ud800-\udfff]")
 
 
 def bearer(request: Request) -> str:
@@ -59,16 +62,18 @@ def require_host(ports: Ports, request: Request) -> None:
 def header_text(request: Request, name: str, max_length: int, *, percent_encoded: bool = False) -> str | None:
     """Return the text of a header, or None if it is empty, and refuse one that is too long or is no text."""
     value = request.headers.get(name.lower(), "").strip()
+    if not value:
+        return None
     if percent_encoded:
         # A value that cannot be decoded becomes a control character, which is refused below.
         try:
             value = unquote(value, errors="strict") if value.isascii() else "\0"
         except UnicodeDecodeError:
             value = "\0"
-    if len(value) > max_length or any(char < " " or "\ud800" <= char <= "\udfff" for char in value):
+    if len(value) > max_length or _NOT_TEXT.search(value):
         how = ", percent-encoded as UTF-8 if they are not ASCII" if percent_encoded else ""
         raise invalid(name, f"must be 1 to {max_length} characters of text{how}.")
-    return value or None
+    return value
 
 
 def stated_principal(request: Request) -> str:

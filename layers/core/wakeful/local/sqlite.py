@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from queue import SimpleQueue
@@ -23,6 +24,9 @@ logger = logging.getLogger(__name__)
 
 # The connections for reading. Each has a page cache of its own, and Python gains nothing from more.
 READERS = 2
+# A read of at most this many rows may use the writer's connection, if that is free. The others lose their
+# page caches at each commit, and a read this small holds up no commit for long.
+FEW_ROWS = 8
 # Rows in one statement. Every statement gives up the interpreter lock, which is slow to win back.
 ROWS = 64
 # The prepared statements that each connection keeps. There is one for each number of rows, and the long ones
@@ -172,8 +176,11 @@ class SqliteStore:
                 self._readers.put(reader)
 
     def get(self, keys: Sequence[Key]) -> dict[Key, Item]:
-        rows = chain.from_iterable(self._read(*select) for select in _selects(keys))
-        return {item.key: item for item in map(_item, rows)}
+        items = {}
+        for sql, values in _selects(keys):
+            for item in map(_item, self._read(sql, values, len(keys))):
+                items[item.key] = item
+        return items
 
     def range(
         self,
@@ -190,6 +197,7 @@ class SqliteStore:
             f"SELECT {READ} FROM items WHERE part = ? AND sort {low[0]} ?"
             f" {'' if end is None else 'AND sort < ?'} ORDER BY sort {'DESC' if reverse else ''} LIMIT ?",
             (partition, low[1], *(() if end is None else (end,)), limit),
+            limit,
         )
         return [_item(row) for row in rows]
 
@@ -199,13 +207,14 @@ class SqliteStore:
             f"SELECT wake_at, part, sort FROM items WHERE wake_at <= ? {start}"
             " ORDER BY wake_at, part, sort LIMIT ?",
             (until, *(() if after is None else (after.wake_at, *after.key)), limit),
+            limit,
         )
         return [Due(wake_at, Key(partition, sort)) for wake_at, partition, sort in rows]
 
     def scan(self, after: Key | None = None, limit: int = 100) -> list[Item]:
         start = "" if after is None else "WHERE (part, sort) > (?, ?)"
         rows = self._read(
-            f"SELECT {READ} FROM items {start} ORDER BY part, sort LIMIT ?", (*(after or ()), limit)
+            f"SELECT {READ} FROM items {start} ORDER BY part, sort LIMIT ?", (*(after or ()), limit), limit
         )
         return [_item(row) for row in rows]
 
@@ -238,7 +247,7 @@ class SqliteStore:
     def delete_expired(self, now: int, limit: int) -> int:
         """Delete up to `limit` expired items, and return how many there were."""
         expired = "SELECT rowid FROM items WHERE expires_at <= ? LIMIT ?"
-        if not self._read(expired, (now, 1)):
+        if not self._read(expired, (now, 1), 1):
             return 0
         return self._maintain(f"DELETE FROM items WHERE rowid IN ({expired})", (now, limit))
 
@@ -263,8 +272,15 @@ class SqliteStore:
         except sqlite3.Error as error:
             raise Unavailable(f"SQLite: {error}") from error
 
-    def _read(self, sql: str, values: Sequence[object]) -> list[Row]:
+    def _read(self, sql: str, values: Sequence[object], most_rows: int) -> list[Row]:
         def read() -> list[Row]:
+            if most_rows <= FEW_ROWS and self._writer_lock.acquire(blocking=False):
+                try:
+                    # After a rollback that failed, this connection would show what was never committed.
+                    if not self._writer.in_transaction:
+                        return self._writer.execute(sql, values).fetchall()
+                finally:
+                    self._writer_lock.release()
             reader = self._readers.get()
             try:
                 return reader.execute(sql, values).fetchall()
@@ -380,24 +396,25 @@ def _item(row: Row) -> Item:
     return Item(Key(partition, sort), version, body.decode(errors="replace"), wake_at, expires_at, total)
 
 
-def _chunks(rows: Sequence[T]) -> Iterator[Sequence[T]]:
-    return (rows[start : start + ROWS] for start in range(0, len(rows), ROWS))
+def _chunks(rows: Sequence[T]) -> list[Sequence[T]]:
+    return [rows[start : start + ROWS] for start in range(0, len(rows), ROWS)]
 
 
-def _by_keys(keys: Sequence[Key]) -> str:
+@cache
+def _by_keys(count: int) -> str:
     # CROSS JOIN fixes the order of the loops: one search of the index for each key.
-    wanted = ",".join(["(?,?)"] * len(keys))
+    wanted = ",".join(["(?,?)"] * count)
     return f"FROM (VALUES {wanted}) CROSS JOIN items ON part = column1 AND sort = column2"
 
 
 def _selects(keys: Sequence[Key]) -> Iterator[tuple[str, list[object]]]:
     for chunk in _chunks(list(dict.fromkeys(keys))):
-        yield f"SELECT {READ} {_by_keys(chunk)}", [*chain(*chunk)]
+        yield f"SELECT {READ} {_by_keys(len(chunk))}", [*chain(*chunk)]
 
 
 def _changes(changed: dict[Key, Item | None]) -> Iterator[tuple[str, list[object]]]:
     for keys in _chunks([key for key, item in changed.items() if item is None]):
-        yield f"DELETE FROM items WHERE rowid IN (SELECT items.rowid {_by_keys(keys)})", [*chain(*keys)]
+        yield f"DELETE FROM items WHERE rowid IN (SELECT items.rowid {_by_keys(len(keys))})", [*chain(*keys)]
     for rows in _chunks([(*item.key, *item[1:]) for item in changed.values() if item]):
         marks = ",".join(["(?,?,?,?,?,?,?)"] * len(rows))
         yield f"INSERT INTO items ({COLUMNS}) VALUES {marks} {UPSERT}", [*chain(*rows)]

@@ -9,6 +9,11 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
+from wakeful.domain.lifecycle.outcome import Outcome
+from wakeful.domain.task.inbox_item import InboxItem
+from wakeful.domain.task.record import Result, Task
+from wakeful.domain.task.run import Entry, Run, Try
+
 # The garbage collector's threshold. Python's 700 would look for cycles several times in each run, and a run
 # makes next to none.
 OBJECTS_BETWEEN_COLLECTIONS = 5_000
@@ -28,6 +33,9 @@ def tuned_start() -> Iterator[None]:
         with suppress(OSError):
             _pin_to_one_processor(undo)
         yield
+    # Pydantic would build these at the first run, which would be some 30 ms late.
+    for model in (Task, Run, Try, Result, Entry, InboxItem, Outcome):
+        model.model_rebuild()
     gc.freeze()
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 

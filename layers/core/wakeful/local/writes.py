@@ -22,7 +22,7 @@ def check_limits(writes: Sequence[Write]) -> None:
     """Raise `ValueError` for a commit that DynamoDB would refuse."""
     if len(writes) > MAX_WRITES:
         raise ValueError(f"a commit holds at most {MAX_WRITES} writes, not {len(writes)}")
-    if len({write.key for write in writes}) < len(writes):
+    if len(writes) > 1 and len({write.key for write in writes}) < len(writes):
         raise ValueError("a commit names each key at most once")
     for write in writes:
         # Encoding also refuses half a surrogate pair, which no store can keep.

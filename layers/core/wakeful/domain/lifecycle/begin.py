@@ -58,6 +58,8 @@ def deactivate(task: Task, now: datetime, status: Status, reason: str, **fields:
     """Give the task a status other than active. It loses its next slot, and the events that waited."""
     change = replace_slots(task, now, None, reason, status=status, gathered=None, paused_until=None, **fields)
     change = change.then(drop_waiting, now, reason)
+    if change.task.snooze is None:
+        return change
     snooze = task.live_snooze
     if snooze is not None and snooze.until <= now:
         due = change.then(set_fields, next_slot=snooze.until, snooze=None)

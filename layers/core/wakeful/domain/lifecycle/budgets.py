@@ -62,7 +62,10 @@ def warnings_for_no_cost(task: Task, facts: Facts, outcome: "Outcome") -> tuple[
 
 def micros_left(task: Task, facts: Facts) -> dict[SpendLimit, int]:
     """Return what the task's run may still spend under each limit that applies to it."""
-    budget, payer = budget_of(task, facts), first_of_chain(task, facts)
+    budget = budget_of(task, facts)
+    if budget is None and facts.settings.usd_per_person_per_month is None:
+        return {}
+    payer = first_of_chain(task, facts)
     limits: dict[SpendLimit, tuple[float | None, int]] = {
         "task": (budget.usd_per_month if budget else None, spent_this_month(payer, month_of(facts.now))),
         "person": (facts.settings.usd_per_person_per_month, facts.person_spent),

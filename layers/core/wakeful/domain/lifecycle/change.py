@@ -99,8 +99,8 @@ class Change:
             later.act or self.act,
             later.target_fault or self.target_fault,
             later.takes_run_back or self.takes_run_back,
-            traces=self.traces + later.traces,
-            ended_runs=self.ended_runs + later.ended_runs,
+            self.traces + later.traces,
+            self.ended_runs + later.ended_runs,
         )
 
 

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime
 
 from wakeful.domain.base.errors import Refusal, combined, invalid
@@ -18,7 +17,7 @@ from wakeful.domain.registry.targets import DEFAULT, Target
 from wakeful.domain.registry.templates import Template
 from wakeful.domain.schedule import Resolved, ScheduleInput, resolve
 from wakeful.domain.task.record import Edit, Status, Task
-from wakeful.domain.task.spec import INBOX, Options, TaskSpec
+from wakeful.domain.task.spec import INBOX, NO_OPTIONS, Options, TaskSpec
 
 MAX_SLUG_LENGTH = 24
 # These rows of a task's list of changes concern one run, and not the task.
@@ -60,7 +59,7 @@ def draft(
         options = options.evolve(target=DEFAULT if catalog.find(Target, DEFAULT) else INBOX)
     creator = creator or caller.person
     target = catalog.find(Target, options.target or INBOX)
-    catalog = replace(catalog, settings=settings_for(catalog.settings, creator, target))
+    catalog = Catalog(settings_for(catalog.settings, creator, target), catalog.things)
     if options.hook is False:
         options = options.evolve(hook=None)
     if spec.schedule is None and old is None and options.has_triggers:
@@ -78,7 +77,7 @@ def draft(
     faults = [
         *faults_in_options(options, schedule),
         *schedule_faults,
-        *faults_in_triggers(options, old.options if old else Options()),
+        *faults_in_triggers(options, old.options if old else NO_OPTIONS),
         *faults_in_names(options, old, caller.person, catalog),
     ]
     if faults:

@@ -117,7 +117,8 @@ def _broken_by_change(before: Task | None, change: Change) -> Iterator[str]:
         yield "the counts of runs, claims and inbox items never go back"
     if not _accounts_for_every_run(before, change):
         yield "each run is either the unfinished one, or in history exactly once"
-    if not all(map(before.holds_text, after.texts - before.texts - change.texts.keys())):
+    texts = after.texts
+    if texts and not all(map(before.holds_text, texts - before.texts - change.texts.keys())):
         yield "each text that a task names is stored with it"
 
     stage = stage_of(after.run) if after.run else None

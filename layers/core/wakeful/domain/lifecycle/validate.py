@@ -17,7 +17,7 @@ from wakeful.domain.registry.targets import Target
 from wakeful.domain.schedule import Limits, Once, Schedule
 from wakeful.domain.schedule.given import Reading
 from wakeful.domain.task.record import Task
-from wakeful.domain.task.spec import INBOX, Options, TaskSpec
+from wakeful.domain.task.spec import INBOX, NO_OPTIONS, Options, TaskSpec
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
@@ -43,7 +43,7 @@ def faults_in_names(
 
     What an edit of the task `old` leaves alone is not checked again: it was checked for whoever named it.
     """
-    before = old.options if old else Options()
+    before = old.options if old else NO_OPTIONS
     yield from _faults_in_registered(options, before, person, catalog)
     yield from _faults_in_precheck(options, before, person, catalog)
     yield from _faults_in_handler(options, before, catalog)

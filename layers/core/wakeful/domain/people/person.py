@@ -12,6 +12,7 @@ from wakeful.domain.people.limits import PersonLimits
 from wakeful.domain.people.permissions import Permissions
 
 Tier = Literal["member", "admin", "owner"]
+_TIERS = get_args(Tier)
 # What a member may change of another's task in their shared channel.
 PeersMayEdit = Literal["nothing", "schedule", "all"]
 # The principal under which Wakeful itself reports errors. It may only read.
@@ -20,7 +21,7 @@ SYSTEM = "system"
 
 def rank(tier: Tier) -> int:
     """Return a tier's place in the order, which is higher for a tier that may do more."""
-    return get_args(Tier).index(tier)
+    return _TIERS.index(tier)
 
 
 # What a person sets for themselves. This is no docstring, because that would be published in the schemas.

@@ -1,8 +1,9 @@
 """From what a caller gave to a stored schedule, with its warnings or all of its faults."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 
 from pydantic.alias_generators import to_camel, to_snake
 
@@ -41,7 +42,8 @@ def resolve(given: ScheduleInput, zone: str | None, limits: Limits, now: datetim
         resolved = _resolve(given, zone, limits, now)
     except Refusal as refusal:
         raise at_given_fields(refusal, given) from None
-    return replace(resolved, warnings=tuple(at_given_field(each, given) for each in resolved.warnings))
+    warnings = tuple(at_given_field(each, given) for each in resolved.warnings)
+    return Resolved(resolved.schedule, resolved.first_slot, warnings)
 
 
 def at_given_fields(refusal: Refusal, given: ScheduleInput) -> Refusal:
@@ -131,8 +133,11 @@ def _kind(given: ScheduleInput, reading: Reading) -> Kind:
     name = given.kind or _implied_kind(present)
     kind = KINDS[name]
     takes = tuple(filter(None, (kind.field, *kind.options, "timezone")))
-    problem = f'does not belong to kind "{name}", which takes {listed(map(to_camel, takes))}. Leave it out.'
-    reading.faults.extend(invalid(_path(field), problem) for field in present if field not in takes)
+    if strays := [field for field in present if field not in takes]:
+        problem = (
+            f'does not belong to kind "{name}", which takes {listed(map(to_camel, takes))}. Leave it out.'
+        )
+        reading.faults.extend(invalid(_path(field), problem) for field in strays)
     if kind.field and kind.field not in present:
         raise invalid(_path(kind.field), f'is needed for kind "{name}", such as {kind.example}.')
     return kind
@@ -173,5 +178,6 @@ def _no_future_slot(schedule: Cron | Interval | RRule, field: str, reading: Read
     return invalid(field, NO_DATE_MATCHES)
 
 
+@cache
 def _path(field: str) -> str:
     return f"schedule.{to_camel(field)}"

@@ -284,13 +284,16 @@ class Task(Value):
         With a run, this is the run's own time. A slot that passes meanwhile must not hide the end of a
         lease or the expiry of a request.
         """
-        if self.run is None:
+        run = self.run
+        if run is None:
+            if not (self.snooze or self.gathered or self.waiting):
+                return self.next_slot
             snoozed_until = self.live_snooze.until if self.live_snooze else None
             due = (self.next_slot, snoozed_until, self.events_due_at)
             return min(filter(None, due), default=None)
-        if self.run.phase is Phase.QUEUED:
-            return min(filter(None, (self.run.due_at, self.deadline)), default=None)
-        return self.run.due_at
+        if run.phase is Phase.QUEUED:
+            return min(filter(None, (run.due_at, self.deadline)), default=None)
+        return run.due_at
 
     @property
     def events_due_at(self) -> datetime | None:
@@ -316,11 +319,9 @@ class Task(Value):
             names.update(self.snooze.texts)
         if self.waiting is not None:
             names.add(self.waiting.first_name)
-        if self.run is not None:
-            names.update(
-                filter(None, (self.run.state, self.run.finding, self.run.sighting, *self.run.events))
-            )
-            names.update(filter(None, (self.run.draft, self.run.products, self.run.input_name)))
+        if (run := self.run) is not None:
+            of_run = (run.state, run.finding, run.sighting, run.draft, run.products, run.input_name)
+            names.update(filter(None, of_run), run.events)
         return names
 
     @property

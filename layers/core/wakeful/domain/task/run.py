@@ -230,6 +230,8 @@ class Run(Value):
     @property
     def speakers(self) -> frozenset[str]:
         """The people who have answered the run, or gave it its input."""
+        if not (self.answers or self.answer or self.input):
+            return frozenset()
         return frozenset([*(each.by for each in self.all_answers), *([self.input.by] if self.input else [])])
 
     @property

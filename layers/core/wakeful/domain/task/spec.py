@@ -241,6 +241,8 @@ class CreateTask(TaskSpec):
     request_id: RequestId | None = None
 
 
+# Built without validation, so that importing this module builds no validator.
+NO_OPTIONS = Options.model_construct()
 OPTION_RULES = declared_rules(Options)
 # The host's own marks on a task. They go out with each run and inbox item, and are in no tool's schema.
 LABELS = frozenset(name for name, rules in OPTION_RULES.items() if rules.offered == "never")

@@ -43,8 +43,8 @@ class StoredPreferences(Value):
 
 def person_keys(principal: str, channel_id: str | None) -> list[Key]:
     """Return the keys of the items that describe a person, so that a caller can read them with others."""
-    scopes = dict.fromkeys((None, channel_id))
-    return [keys.alias(principal), keys.profile(principal), *(keys.preferences(principal, s) for s in scopes)]
+    general = [keys.alias(principal), keys.profile(principal), keys.preferences(principal, None)]
+    return general if channel_id is None else [*general, keys.preferences(principal, channel_id)]
 
 
 def person_in(ports: Ports, items: Mapping[Key, Item], principal: str, channel_id: str | None) -> Person:
@@ -52,6 +52,8 @@ def person_in(ports: Ports, items: Mapping[Key, Item], principal: str, channel_i
 
     The channel's preferences take precedence over the general ones.
     """
+    if not items:
+        return Person(principal, _NO_PROFILE, NO_PREFERENCES)
     if (alias := items.get(keys.alias(principal))) is not None:
         principal = decode(StoredAlias, alias).person
         items = ports.store.get(person_keys(principal, channel_id))

@@ -64,8 +64,11 @@ ALL_TASKS = tuple(f"tasks#{digit}" for digit in "0123456789abcdef")
 
 def digest(*parts: str | None) -> str:
     """Hash a caller's text for use in a key, which bounds its length and its characters."""
-    joined = "".join("-" if part is None else f"{len(part)}:{part}" for part in parts)
+    joined = "".join(["-" if part is None else f"{len(part)}:{part}" for part in parts])
     return hashlib.sha256(joined.encode()).hexdigest()[:32]
+
+
+_NO_CHANNEL = digest(None)
 
 
 def stamp(instant: datetime) -> str:
@@ -249,7 +252,7 @@ def alias(principal: str) -> Key:
 
 def preferences(principal: str, channel_id: str | None) -> Key:
     """Return the key of a person's preferences in one channel or, with None, in all."""
-    return Key(person(principal), PREFERENCES + digest(channel_id))
+    return Key(person(principal), PREFERENCES + (_NO_CHANNEL if channel_id is None else digest(channel_id)))
 
 
 def connections(principal: str | None) -> Key:
@@ -284,7 +287,7 @@ def manual_runs(principal: str) -> Key:
 
 def daily_count(principal: str, what: str, now: datetime) -> Key:
     """Return the key that counts how often a person has done something on one UTC day."""
-    return Key(person(principal), f"day#{what}#{now:%Y-%m-%d}")
+    return Key(person(principal), f"day#{what}#{now.date().isoformat()}")
 
 
 def request(principal: str, idempotency_key: str) -> Key:

@@ -22,9 +22,10 @@ class _ReadAhead:
         self._known = {key: found.get(key) for key in keys}
 
     def get(self, keys: Sequence[Key]) -> dict[Key, Item]:
-        if any(key not in self._known for key in keys):
+        try:
+            return {key: item for key in keys if (item := self._known[key]) is not None}
+        except KeyError:
             return self._store.get(keys)
-        return {key: item for key in keys if (item := self._known[key]) is not None}
 
     def range(
         self,

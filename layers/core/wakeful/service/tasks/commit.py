@@ -41,7 +41,7 @@ from wakeful.service.tasks.facts import read_facts
 from wakeful.service.tasks.incidents import report
 from wakeful.service.tasks.outbox import item_writes
 from wakeful.service.tasks.permits import permit_writes
-from wakeful.service.tasks.pointers import changed_pointers, counters, place_of
+from wakeful.service.tasks.pointers import changed_counters, changed_pointers, place_of
 from wakeful.service.tasks.talk import talk_writes
 from wakeful.service.tasks.trigger_jobs import trigger_writes
 
@@ -173,17 +173,20 @@ def plan_commit(
         # What is due at once does not wait for a clock that is a little behind the task.
         wake_at = clock
     writes: list[Write] = [
-        Put(keys.task(task.id), encode(task), loaded.version, epoch(wake_at) if wake_at else None),
-        *(Put(keys.entry(task.id, e.number), encode(e), expires_at=expires_at) for e in change.history),
-        *(Put(keys.text(task.id, n), text) for n, text in change.texts.items() if task.holds_text(n)),
-        *trigger_writes(ports, before, change),
-        *talk_writes(ports, change, expires_at),
-        *derived_writes(
-            ports, before, task, ceilings or {}, facts.free_permit, taken_back=change.takes_run_back
-        ),
+        Put(keys.task(task.id), encode(task), loaded.version, epoch(wake_at) if wake_at else None)
     ]
-    notifiers = notifiers_for(task.options, facts.creator, has_default=facts.has_default_notifier)
+    for entry in change.history:
+        writes.append(Put(keys.entry(task.id, entry.number), encode(entry), expires_at=expires_at))
+    for name, text in change.texts.items():
+        if task.holds_text(name):
+            writes.append(Put(keys.text(task.id, name), text))
+    writes += trigger_writes(ports, before, change)
+    writes += talk_writes(ports, change, expires_at)
+    writes += derived_writes(
+        ports, before, task, ceilings or {}, facts.free_permit, taken_back=change.takes_run_back
+    )
     for item in change.inbox:
+        notifiers = notifiers_for(task.options, facts.creator, has_default=facts.has_default_notifier)
         writes += item_writes(ports, task.owner, item, notifiers)
     if change.spent_micros:
         writes.append(Add(keys.spend(task.owner, month_of(facts.now)), change.spent_micros, None, expires_at))
@@ -252,14 +255,18 @@ def derived_writes(
     The defaults suit a task that is deleted, whose run's call or lease may still be open.
     """
     gone, come = changed_pointers(before, after)
-    yield from (Delete(key) for key in sorted(gone))
-    yield from (Put(key, "") for key in sorted(come))
-    old, new = counters(before), counters(after)
-    yield from (Add(key, -1) for key in sorted(old - new))
-    yield from (Add(key, 1, ceilings.get(key)) for key in sorted(new - old))
-    if before is not None:
-        unused = before.texts - (after.texts if after else set())
-        yield from (Delete(keys.text(before.id, name)) for name in sorted(unused))
+    for key in sorted(gone):
+        yield Delete(key)
+    for key in sorted(come):
+        yield Put(key, "")
+    left, joined = changed_counters(before, after)
+    for key in sorted(left):
+        yield Add(key, -1)
+    for key in sorted(joined):
+        yield Add(key, 1, ceilings.get(key))
+    if before is not None and (texts := before.texts):
+        for name in sorted(texts - after.texts if after else texts):
+            yield Delete(keys.text(before.id, name))
     yield from permit_writes(ports, before, after, free_permit, taken_back=taken_back)
     yield from _queue_writes(ports, before, after)
     if before is not None and cuts_off_follow_ups(before, after):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from functools import lru_cache
 
 from wakeful.domain.base.money import month_of
 from wakeful.domain.lifecycle.change import Facts
@@ -28,6 +29,7 @@ from wakeful.service.storage.records import decode_or_skip, decode_shared
 from wakeful.service.tasks.permits import find_free_permit
 
 _DEFAULT_NOTIFIER = key_of(Notifier, DEFAULT)
+_SHARED_CONNECTIONS = keys.connections(None)
 
 
 def now_for(ports: Ports, task: Task) -> datetime:
@@ -58,32 +60,32 @@ def _summary_keys(task: Task) -> list[Key]:
     return [] if rest_in is None else [keys.entry(task.id, rest_in)]
 
 
+@lru_cache(maxsize=256)
+def _shared_keys(target: str) -> tuple[Key, ...]:
+    """Return the keys of the cached facts that every task of this target has."""
+    return (
+        keys.SETTINGS,
+        keys.REPORT_KEY,
+        _SHARED_CONNECTIONS,
+        _DEFAULT_NOTIFIER,
+        key_of(Target, target),
+        # No rule reads this. It comes along, so that Lambda makes no call of its own for it.
+        keys.pace(f"target {target}"),
+    )
+
+
 def read_facts(ports: Ports, task: Task, *, trust_cache: bool = True) -> Facts:
     """Read all that the rules need to know beside the task: settings, target, creator, spend and texts.
 
     The settings and registered things come from the cache. If those say that the run must be held or
     failed, they are read again, unless `trust_cache` is false because this is that second read.
     """
-    target_key = key_of(Target, task.target)
+    target_key, shared_keys = key_of(Target, task.target), _shared_keys(task.target)
     text_keys = {name: keys.text(task.id, name) for name in task.texts}
     summary_keys = _summary_keys(task)
     precheck_keys = [key_of(Precheck, task.options.precheck.name)] if task.options.precheck else []
     skill_keys = [key_of(Skill, name) for name in dict.fromkeys(task.options.skills or ())]
-    items = ports.cache.get(
-        ports.store,
-        [
-            keys.SETTINGS,
-            keys.REPORT_KEY,
-            keys.connections(None),
-            _DEFAULT_NOTIFIER,
-            target_key,
-            # No rule reads this. It comes along, so that Lambda makes no call of its own for it.
-            keys.pace(f"target {task.target}"),
-            *precheck_keys,
-            *skill_keys,
-        ],
-        own_keys(task),
-    )
+    items = ports.cache.get(ports.store, [*shared_keys, *precheck_keys, *skill_keys], own_keys(task))
     settings = settings_in(items.get(keys.SETTINGS))
     target = decode_shared(Target, items[target_key]) if target_key in items else None
     paused = settings.paused or (target is not None and target.paused)
@@ -111,11 +113,11 @@ def read_facts(ports: Ports, task: Task, *, trust_cache: bool = True) -> Facts:
         person_spent=sum(item.total for item in spends.values()),
         target=target,
         free_permit=free_permit,
-        holds_permit=any(key in items for key in _permit_keys(task)),
+        holds_permit=not items.keys().isdisjoint(_permit_keys(task)),
         has_default_notifier=_DEFAULT_NOTIFIER in items,
         texts={name: items[key].body for name, key in text_keys.items() if key in items},
         last_summary=(last.summary or last.reason) if last else None,
-        makers=_makers_in(items, task),
+        makers=_makers_in(items, task) if task.makers else {},
         jitter=ports.random.random(),
         tick=ports.clock.tick(),
     )
@@ -150,6 +152,9 @@ def _connections_for(
         return ()
     # The first read covered only one of the creator's ids, which is not enough if they have aliases.
     lists = _connection_lists(ports, creator) if creator.profile.aliases else read
+    has_any = _SHARED_CONNECTIONS in lists or any(key in lists for key in list_keys(creator))
+    if task.options.connectors is None and not has_any:
+        return ()
     found = _connections(ports, creator, lists, task.options.connectors, permissions)
     # Only the built-in agent can start a program, and not for what a peer has told the task to do.
     if target is None or target.kind != "agent" or task.set_by_peers:
@@ -159,7 +164,7 @@ def _connections_for(
 
 
 def _connection_lists(ports: Ports, person: Person) -> Mapping[Key, Item]:
-    return ports.store.get([keys.connections(None), *list_keys(person)])
+    return ports.store.get([_SHARED_CONNECTIONS, *list_keys(person)])
 
 
 def _connections(
@@ -175,7 +180,7 @@ def _connections(
     """
     own = own_keys_in(lists, person)
     if names is None:
-        listed = (names_listed(lists.get(key)) for key in (keys.connections(None), *list_keys(person)))
+        listed = (names_listed(lists.get(key)) for key in (_SHARED_CONNECTIONS, *list_keys(person)))
         names = [*(name for each in listed for name in each if not name.startswith(keys.OWN)), *own]
     allowed = list(filter(permissions.allows_connector, dict.fromkeys(names)))
     if not allowed:

@@ -39,7 +39,8 @@ class _Listing(NamedTuple):
 
 def _lists_of(task: Task | _Listing) -> list[str]:
     """Return the partitions of the task's owner and, if it has one, of its channel."""
-    return [keys.person(task.owner), *([keys.channel(task.channel_id)] if task.channel_id else [])]
+    own = keys.person(task.owner)
+    return [own, keys.channel(task.channel_id)] if task.channel_id else [own]
 
 
 def lists_for(caller: Caller) -> list[str]:
@@ -80,12 +81,9 @@ def _of_task(task: _Listing) -> set[Key]:
     if task.name_in_manifest is not None:
         found.add(keys.manifest_pointer(task.name_in_manifest, task.id))
     # Erasing a person has to find their id in other people's tasks.
-    named = {*task.speakers, *task.mentioned, *(each.by for each in task.changes)} - {
-        task.owner,
-        HOST,
-        ERASED,
-    }
-    found |= {keys.touched(each, task.id) for each in named if each}
+    named = {*task.speakers, *task.mentioned, *[each.by for each in task.changes]}
+    for principal in named - {task.owner, HOST, ERASED, ""}:
+        found.add(keys.touched(principal, task.id))
     if task.status not in OPEN:
         assert task.since is not None
         found |= {keys.done_pointer(partition, task.since, task.id) for partition in _lists_of(task)}
@@ -103,8 +101,8 @@ def _of_task(task: _Listing) -> set[Key]:
         found.add(keys.hook_pointer(task.hook_digest, task.id))
     if task.status is Status.FAILED and task.since is not None:
         found.add(keys.failed_pointer(task.options.target or INBOX, task.since, task.id))
-    if task.status is Status.ACTIVE:
-        found |= {keys.subscription(name, task.owner, task.id) for name in task.options.events or ()}
+    if task.options.events and task.status is Status.ACTIVE:
+        found |= {keys.subscription(name, task.owner, task.id) for name in task.options.events}
     return found
 
 
@@ -134,6 +132,15 @@ def counters(task: Task | None) -> set[Key]:
     if task is None or not task.is_open:
         return set()
     return {keys.open_count(partition) for partition in _lists_of(task)}
+
+
+def changed_counters(before: Task | None, after: Task | None) -> tuple[set[Key], set[Key]]:
+    """Return the counters from which a change takes one, and those to which it adds one."""
+    # A task never changes its owner.
+    if before and after and (before.status, before.channel_id) == (after.status, after.channel_id):
+        return set(), set()
+    old, new = counters(before), counters(after)
+    return old - new, new - old
 
 
 class Place(NamedTuple):

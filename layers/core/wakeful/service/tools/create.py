@@ -22,7 +22,7 @@ from wakeful.domain.registry.notifiers import Notifier
 from wakeful.domain.registry.targets import DEFAULT, Target
 from wakeful.domain.registry.templates import Template
 from wakeful.domain.task.record import Task
-from wakeful.domain.task.spec import CreateTask, Options, TaskSpec
+from wakeful.domain.task.spec import NO_OPTIONS, CreateTask, Options, TaskSpec
 from wakeful.domain.views.task import TaskSummary, task_summary, where_results_go
 from wakeful.service.ports.ports import Ports
 from wakeful.service.ports.store import ABSENT, Conflict, Item, Key, Write
@@ -67,7 +67,7 @@ def drafted(
         # The cache may be old, so the refusal is made again from what is stored. It lists the names that
         # would work in place of a refused one, which is the only reason to read a whole collection.
         catalog = fresh_catalog(ports, names_in(options)).preferring(own)
-        refused = refused_names(options, old.options if old else Options(), caller.person, catalog)
+        refused = refused_names(options, old.options if old else NO_OPTIONS, caller.person, catalog)
         for kind in {kind for kind, _ in refused}:
             catalog = catalog.including(list_all(ports, kind))
         return draft(options, spec, caller, catalog, now, old, clear, creator), catalog
@@ -100,7 +100,7 @@ def plan_create(
 ) -> Planned:
     """Check a create, and return the task that it would store."""
     spec = expanded(ports, given)
-    options = Options().evolve(**spec.given())
+    options = NO_OPTIONS.evolve(**spec.given())
     options = options.evolve(continuation_token=continuation_for(caller, given, options))
     made, catalog = drafted(ports, caller, options, spec, now)
     ceilings = open_task_ceilings(caller, catalog.settings, counts)
