@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from tests.local.dispatch.test_dispatcher import create, move, start
+from tests.local.dispatch.test_dispatcher import create, endings, move, start
 from tests.support.receiver import PATIENCE_SECONDS
 from tests.support.site import shop
 from tests.support.sockets import eventually
@@ -17,6 +17,8 @@ from wakeful.local.dispatch.calls import MAX_THREADS
 from wakeful.local.event_loop import LoopThread
 from wakeful.outbound.web import async_fetching, fetching, network, parsing
 from wakeful.outbound.web.async_watches import AsyncWatchSender
+from wakeful.service.delivery import turns
+from wakeful.service.tasks.commit import find_task
 
 
 def test_more_hanging_looks_than_there_are_threads_hold_none_and_delay_no_other_watch(
@@ -39,6 +41,29 @@ def test_more_hanging_looks_than_there_are_threads_hold_none_and_delay_no_other_
             assert threading.active_count() < before + 10
         move(server, 1)
         assert receiver.wait_for(1)[0].json["finding"]["value"] == "$5"
+
+
+def test_looks_that_need_a_parser_wait_unclaimed_beyond_their_limit_and_none_fails(
+    serve, receiver, outside, monkeypatch
+):
+    monkeypatch.setattr(turns, "MAX_LOOKS_TO_PARSE", 2)
+    server, may_end = start(serve, receiver), threading.Event()
+    monkeypatch.setattr(
+        parsing, "_run_parser", lambda *_: may_end.wait(PATIENCE_SECONDS) and b'{"value": "read"}'
+    )
+    outside.default = shop("$5")
+    server.host("PUT", "/v1/prechecks/page", {"kind": "watch", "allow": [outside.url]})
+    parsed = create(server, 6, precheck={"name": "page", "args": {"url": outside.url, "css": ".price"}})
+    create(server, delay="61s", precheck={"name": "page", "args": {"url": outside.url}})
+
+    moving = move(server, 61)
+    receiver.wait_for(1)
+    assert sum(find_task(server.ports, each).run is not None for each in parsed) == 1
+
+    may_end.set()
+    moving.join(PATIENCE_SECONDS)
+    assert endings(server, parsed) == {("delivered", 1): 6}
+    assert len(outside.requests) == 7
 
 
 @pytest.fixture

@@ -137,9 +137,20 @@ class Router:
         given = (path.removesuffix("/") or "/").split("/")
         other_methods = []
         for parts, route in self._by_length.get(len(given), ()):
-            if all(p == g or (p[:1] == "{" and g) for p, g in zip(parts, given, strict=True)):
+            if (values := _parameters(parts, given)) is not None:
                 if route.method == ("GET" if method == "HEAD" else method):
-                    return route, {p[1:-1]: g for p, g in zip(parts, given, strict=True) if p[:1] == "{"}
+                    return route, values
                 other_methods.append(route.method)
         hint = f" It takes {' and '.join(other_methods)}." if other_methods else ""
         raise Refusal("not_found", f"There is no route {method[:20]} {shown(path)}.{hint}")
+
+
+def _parameters(parts: list[str], given: list[str]) -> dict[str, str] | None:
+    """Return the values of the parameters among a route's parts, or None if the path is not that route's."""
+    values = {}
+    for part, value in zip(parts, given, strict=True):
+        if part.startswith("{") and value:
+            values[part[1:-1]] = value
+        elif part != value:
+            return None
+    return values

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
+from functools import cache
 from importlib import import_module
-from inspect import get_annotations
 from typing import Any, Generic, TypeVar
 
 from wakeful.api.http import AnswerFields
@@ -18,6 +18,8 @@ from wakeful.domain.task.spec import CreateTask
 from wakeful.service.ports.ports import Ports
 
 A = TypeVar("A", bound=Input)
+
+_imported = cache(import_module)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -58,19 +60,19 @@ class Tool(Generic[A]):
 
         It is imported on first use, so that a cold start pays only for the tool that is called.
         """
-        use_case: Callable[[Ports, Caller, A], AnswerFields] = getattr(import_module(self.module), self.name)
+        use_case: Callable[[Ports, Caller, A], AnswerFields] = getattr(_imported(self.module), self.name)
         return use_case
 
     @property
     def arguments(self) -> type[A]:
         """Return the model of the tool's arguments."""
-        model: type[A] = get_annotations(self.run)["arguments"]
+        model: type[A] = self.run.__annotations__["arguments"]
         return model
 
     @property
     def answer(self) -> type:
         """Return the TypedDict that the tool answers with."""
-        shape: type = get_annotations(self.run)["return"]
+        shape: type = self.run.__annotations__["return"]
         return shape
 
 

@@ -7,6 +7,9 @@ and no number of them that a deployment has adds up to all.
 """
 
 DEFAULT_MAX_CALLS = 12_000
+# The most open looks at pages that need a parser. One parser reads about this many in the time that a look
+# has. A further look would run out of time while it waits, so it is better not begun.
+MAX_LOOKS_TO_PARSE = 200
 
 # Each of the two reserves is this part of the limit, which leaves one target 10,500 of the default.
 _RESERVE_DIVISOR = 16

@@ -323,8 +323,10 @@ class SqliteStore:
         writer.execute("BEGIN IMMEDIATE")
         try:
             keys = [write.key for caller in batch for writes in caller.commits for write in writes]
-            rows = chain.from_iterable(writer.execute(*select) for select in _selects(keys))
-            items: dict[Key, Item | None] = {item.key: item for item in map(_item, rows)}
+            items: dict[Key, Item | None] = {}
+            for select in _selects(keys):
+                for item in map(_item, writer.execute(*select).fetchall()):
+                    items[item.key] = item
             changed: dict[Key, Item | None] = {}
             for caller in batch:
                 caller.conflicts = []
@@ -413,9 +415,15 @@ def _selects(keys: Sequence[Key]) -> Iterator[tuple[str, list[object]]]:
 
 
 def _changes(changed: dict[Key, Item | None]) -> Iterator[tuple[str, list[object]]]:
-    for keys in _chunks([key for key, item in changed.items() if item is None]):
+    deleted, written = [], []
+    for key, item in changed.items():
+        if item is None:
+            deleted.append(key)
+        else:
+            written.append(key + item[1:])
+    for keys in _chunks(deleted):
         yield f"DELETE FROM items WHERE rowid IN (SELECT items.rowid {_by_keys(len(keys))})", [*chain(*keys)]
-    for rows in _chunks([(*item.key, *item[1:]) for item in changed.values() if item]):
+    for rows in _chunks(written):
         marks = ",".join(["(?,?,?,?,?,?,?)"] * len(rows))
         yield f"INSERT INTO items ({COLUMNS}) VALUES {marks} {UPSERT}", [*chain(*rows)]
 

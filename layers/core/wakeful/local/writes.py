@@ -22,7 +22,7 @@ def check_limits(writes: Sequence[Write]) -> None:
     """Raise `ValueError` for a commit that DynamoDB would refuse."""
     if len(writes) > MAX_WRITES:
         raise ValueError(f"a commit holds at most {MAX_WRITES} writes, not {len(writes)}")
-    if len(writes) > 1 and len({write.key for write in writes}) < len(writes):
+    if len({write.key for write in writes}) < len(writes):
         raise ValueError("a commit names each key at most once")
     for write in writes:
         # Encoding also refuses half a surrogate pair, which no store can keep.
@@ -49,16 +49,17 @@ def _holds(write: Write, item: Item | None) -> bool:
 
 
 def _after(write: Write, item: Item | None) -> Item | None:
-    old = item or Item(write.key, ABSENT, "")
+    version = (item.version if item else ABSENT) + 1
     match write:
         case Put():
-            return Item(write.key, old.version + 1, write.body, write.wake_at, write.expires_at)
+            return Item(write.key, version, write.body, write.wake_at, write.expires_at)
         case Delete():
             return None
         case Add():
+            old = item or Item(write.key, ABSENT, "")
             expires_at = old.expires_at if write.expires_at is None else write.expires_at
-            return old._replace(version=old.version + 1, total=old.total + write.n, expires_at=expires_at)
+            return Item(write.key, version, old.body, old.wake_at, expires_at, old.total + write.n)
         case Defer():
-            return old._replace(wake_at=write.wake_at)
+            return item and item._replace(wake_at=write.wake_at)
         case _:
             assert_never(write)

@@ -35,7 +35,7 @@ from wakeful.outbound.tls import shared_tls_context
 # What the blocking sender takes. aiohttp's own 8 KB is less than some sites' Content-Security-Policy.
 MAX_HEADER_BYTES = 64 * 1024
 # The most connections that are kept for reuse. Each is an open file that no call accounts for, so those that
-# a burst leaves behind would otherwise take the files of the next calls. It is enough for two pages of calls.
+# a burst leaves behind would otherwise take the files of the next calls. It is enough for a page of calls.
 MAX_KEPT_CONNECTIONS = 64
 
 # A RuntimeError is what uvloop raises for a closed socket, and Python when it can start no more threads.

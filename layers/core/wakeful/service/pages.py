@@ -23,9 +23,9 @@ from wakeful.service.storage.transactions import Plan
 from wakeful.service.tasks.facts import own_keys
 from wakeful.service.wake import Planner, plan_wake, settle_failed, wake_failed
 
-# The items in one page. It is enough to share the cost of a sync, and more would add to the calls that a
-# crash repeats.
-PAGE_SIZE = 32
+# The items in one page. Half as many make a run a tenth dearer, and more would not fit twice into the calls
+# that a crash may repeat.
+PAGE_SIZE = 64
 
 
 class ClaimedPage(NamedTuple):

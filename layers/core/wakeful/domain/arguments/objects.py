@@ -28,6 +28,8 @@ def tidy(model: type[BaseModel], arguments: Mapping[str, object]) -> Json:
 
 def _object_in(value: object) -> Json | None:
     """Return the object that a value holds, even as JSON text or in a list of one, or else None."""
+    if isinstance(value, dict):
+        return value
     with suppress(Refusal):
         if isinstance(inner := loose.unlisted(decoded(value, "arguments")), dict):
             return inner
@@ -129,7 +131,8 @@ def _split_off_schedule(shapes: Mapping[str, Shape], pieces: list[Piece]) -> tup
     own: list[Piece] = []
     schedule: list[Piece] = []
     for piece in pieces:
-        if plain(piece.key) in SHARED_WORDS and plain(piece.key) in shapes:
+        word = plain(piece.key)
+        if word in SHARED_WORDS and word in shapes:
             is_option = is_an_option(piece, pieces)
             role = None if is_option else role_of(piece.key)
         else:
@@ -140,16 +143,18 @@ def _split_off_schedule(shapes: Mapping[str, Shape], pieces: list[Piece]) -> tup
                 misplaced = not role_of(each.key) and meant(each.key, shapes, {}) not in (None, "count")
                 misplaced |= each.key == "after" and is_an_option(each, pieces)
                 (own if misplaced else schedule).append(each)
-        elif role is None or (plain(piece.key) == "type" and not names_a_kind(piece.value)):
+        elif role is None or (word == "type" and not names_a_kind(piece.value)):
             own.append(piece)
         else:
             schedule.append(piece)
 
     # A loose `text` is a phrase, unless the time is said elsewhere and what to do is not.
-    said = [piece for piece in schedule if not is_filler(piece.value) and role_of(piece.key) in _SAYS_WHEN]
+    said = [piece for piece in schedule if role_of(piece.key) in _SAYS_WHEN and not is_filler(piece.value)]
+    if len(said) < 2:
+        return own, schedule
     text = next((piece for piece in said if plain(piece.source) == "text"), None)
     intents = (piece for piece in own if _field(piece.key, shapes) == "intent" and not is_filler(piece.value))
-    if text and len(said) > 1 and not any(intents):
+    if text and not any(intents):
         schedule.remove(text)
         own.append(text._replace(key="intent"))
     return own, schedule

@@ -70,6 +70,7 @@ _EVERY = lazy_pattern(r"@every\s+(\S.*)|rate ?\(([^()]+)\)", re.I)
 _AT = lazy_pattern(r"at ?\(([^()]+)\)", re.I)
 _SIX_OR_SEVEN_FIELDS = lazy_pattern(r"(?:[\w*?,/#-]+ ){5,6}[\w*?,/#-]+")
 _ONE_DIGIT_HOUR = lazy_pattern(r"^([0-9]{4}-[0-9]{2}-[0-9]{2}[T ])(?=[0-9]:)")
+_UTC_AT_END = lazy_pattern(" ?UTC$")
 # Which field a bare string is for, by how it begins. Anything else is a phrase.
 _FIELD_BY_PATTERN = (
     (
@@ -346,7 +347,7 @@ def _instant(value: object, place: str) -> object:
     if (seconds := _epoch_seconds(value)) is not None:
         return iso(from_epoch(seconds))
     if isinstance(value, str):
-        return re.sub(" ?UTC$", "Z", _ONE_DIGIT_HOUR.sub(r"\g<1>0", value))
+        return _UTC_AT_END.sub("Z", _ONE_DIGIT_HOUR.sub(lambda start: f"{start[1]}0", value))
     if isinstance(value, int | float) and not isinstance(value, bool):
         raise invalid(
             place,

@@ -66,20 +66,23 @@ def read_json(data: bytes | str, field: str = "body", max_depth: int = MAX_DEPTH
 
     It refuses deep nesting and numbers that are not finite, and replaces half a surrogate pair.
     """
-    too_deep = Refusal("too_large", f"{field}: is nested deeper than {max_depth} levels. Flatten it.")
     try:
         text = data if isinstance(data, str) else data.decode().removeprefix("\ufeff")
         value = _DECODER.decode(text)
     except RecursionError:
-        raise too_deep from None
+        raise _too_deep(field, max_depth) from None
     except ValueError as error:
         raise invalid(field, f"is not JSON in UTF-8 ({str(error)[:200]}).") from None
     if text.count("{") + text.count("[") > max_depth and _depth(value) > max_depth:
-        raise too_deep
+        raise _too_deep(field, max_depth)
     # Cutting a string in JavaScript can leave half an emoji, which UTF-8 cannot hold.
     if _ESCAPED_SURROGATE.search(text):
         return json.loads(_HALF_A_PAIR.sub("\ufffd", compact(value)))
     return value
+
+
+def _too_deep(field: str, max_depth: int) -> Refusal:
+    return Refusal("too_large", f"{field}: is nested deeper than {max_depth} levels. Flatten it.")
 
 
 def _finite(literal: str) -> float:

@@ -20,6 +20,7 @@ from wakeful.domain.task.record import Edit, Status, Task
 from wakeful.domain.task.spec import INBOX, NO_OPTIONS, Options, TaskSpec
 
 MAX_SLUG_LENGTH = 24
+_WORD = re.compile("[a-z0-9]+")
 # These rows of a task's list of changes concern one run, and not the task.
 _LEAVE_IT_AS_MADE = ("run", "approved", "declined", "revised")
 
@@ -110,7 +111,7 @@ def new_task(drafted: Draft, caller: Caller, suffix: str, now: datetime) -> Task
     """Make an active task from a draft. Its id is a slug of its title, and the random `suffix`."""
     assert drafted.schedule is not None
     plain = unicodedata.normalize("NFKD", (drafted.options.title or "").casefold()).encode("ascii", "ignore")
-    slug = "-".join(re.findall(r"[a-z0-9]+", plain.decode()))[:MAX_SLUG_LENGTH].strip("-")
+    slug = "-".join(_WORD.findall(plain.decode()))[:MAX_SLUG_LENGTH].strip("-")
     return Task(
         id=f"task_{slug or 'task'}_{suffix}",
         owner=caller.person.id,

@@ -5,7 +5,6 @@ without whatever else in it is bad. One that is posted is refused instead, since
 """
 
 import re
-from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, JsonValue, StrictBool, ValidationInfo
@@ -232,7 +231,7 @@ def _read_object(given: JsonFields, *, strict: bool) -> Reported:
     values = _without_blanks(given.values)
     # A worker may name its claim in the body.
     values.pop("generation", None)
-    given, kind = replace(given, values=values), values.get("kind")
+    given, kind = JsonFields(values, given.unreadable, given.is_cut, given.beginnings), values.get("kind")
     if kind is None:
         # Without `kind` the other fields need not be meant for us, so none is refused or called unknown.
         read = read_leniently(Outcome, {}, given)

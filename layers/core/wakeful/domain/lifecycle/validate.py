@@ -137,9 +137,10 @@ def warnings_for(
         yield "eventMode does nothing without events, hook or after."
     if spec.connectors == ():
         yield "connectors is empty, so runs may use no connector. Leave it out to allow all."
-    found = {each.name for each in catalog.all(Connection) if each.is_for(person)}
-    if missing := [name for name in spec.connectors or () if name not in found]:
-        yield f"Runs are skipped until these connectors exist: {', '.join(missing)}."
+    if spec.connectors:
+        found = {each.name for each in catalog.all(Connection) if each.is_for(person)}
+        if missing := [name for name in spec.connectors if name not in found]:
+            yield f"Runs are skipped until these connectors exist: {', '.join(missing)}."
     if spec.may and (names := not_granted(catalog.settings.permissions, spec.may)):
         yield f"may can only narrow what the deployment permits, which is less for: {', '.join(names)}."
     if spec.schedule and schedule and schedule.kind == "manual" and not options.has_triggers:

@@ -59,6 +59,11 @@ def request_for(watch: Watch, allow: Sequence[str]) -> bytes:
     return compact({"allow": allow, "wanted": _wanted(watch), "css": watch.css}).encode()
 
 
+def needs_parser(watch: Watch) -> bool:
+    """Say whether what is watched has to be taken out of HTML or a feed."""
+    return _wanted(watch) is not None
+
+
 def _wanted(watch: Watch) -> str | None:
     if watch.css is not None:
         return "css for a number" if watch.has_limit else "css"

@@ -38,13 +38,18 @@ class Catalog:
     def preferring(self, things: Iterable[Registered]) -> "Catalog":
         """Return a catalog that has these things in place of any of the same names."""
         preferred = {(thing.collection, thing.name): thing for thing in things}
-        return Catalog(self.settings, dict(self.things) | preferred)
+        return Catalog(self.settings, dict(self.things) | preferred) if preferred else self
 
 
 def names_in(options: Options) -> list[tuple[type[Registered], str]]:
     """List the registered things that a task with these options uses, by kind and name."""
     names: list[tuple[type[Registered], str]] = [(Target, options.target or DEFAULT)]
-    names += [(Precheck, options.precheck.name)] if options.precheck else []
-    names += [(Notifier, name) for name in options.notifiers or ()]
-    names += [(Skill, name) for name in options.skills or ()]
-    return names + [(Connection, name) for name in options.connectors or ()]
+    if options.precheck:
+        names.append((Precheck, options.precheck.name))
+    if options.notifiers:
+        names += [(Notifier, name) for name in options.notifiers]
+    if options.skills:
+        names += [(Skill, name) for name in options.skills]
+    if options.connectors:
+        names += [(Connection, name) for name in options.connectors]
+    return names

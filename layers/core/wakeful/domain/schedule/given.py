@@ -8,6 +8,7 @@ from typing import Literal, TypeVar
 from pydantic import Field, ValidationInfo, field_validator
 
 from wakeful.domain.base.errors import Refusal, combined, invalid
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.base.instants import iso
 from wakeful.domain.base.values import Input
 from wakeful.domain.schedule.literals import placed
@@ -60,7 +61,7 @@ def any_zone(name: str, field: str) -> str:
     return find_zone(name, field)
 
 
-@dataclass(frozen=True)
+@frozen
 class Limits:
     """The deployment's settings that bear on a schedule. Without a `timezone` it is UTC, with a warning."""
 

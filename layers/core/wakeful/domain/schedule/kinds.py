@@ -1,12 +1,12 @@
 """The table of kinds. A new one is a module, a row in `KINDS` and, if stored, a member of `Schedule`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
 
 from wakeful.domain.base.errors import Refusal
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.base.values import Json
 from wakeful.domain.schedule.cron import Cron
 from wakeful.domain.schedule.given import KindName, Reading, ScheduleInput
@@ -19,7 +19,7 @@ from wakeful.domain.schedule.rrule import RRule
 Schedule = Annotated[Cron | Once | Interval | RRule | Manual, Field(discriminator="kind")]
 
 
-@dataclass(frozen=True)
+@frozen
 class Kind:
     """How one kind is read. It needs `field`, if it has one, and may have `options` and a timezone."""
 

@@ -1,13 +1,14 @@
 """From what a caller gave to a stored schedule, with its warnings or all of its faults."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import replace
 from datetime import datetime
 from functools import cache
 
 from pydantic.alias_generators import to_camel, to_snake
 
 from wakeful.domain.base.errors import Refusal, combined, invalid
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.base.instants import iso
 from wakeful.domain.schedule.cron import Cron
 from wakeful.domain.schedule.given import KindName, Limits, Reading, ScheduleInput, any_zone
@@ -27,7 +28,7 @@ _NO_ZONE = (
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class Resolved:
     """A schedule that is ready to be stored, with its first slot and the warnings for the caller."""
 
@@ -42,8 +43,9 @@ def resolve(given: ScheduleInput, zone: str | None, limits: Limits, now: datetim
         resolved = _resolve(given, zone, limits, now)
     except Refusal as refusal:
         raise at_given_fields(refusal, given) from None
-    warnings = tuple(at_given_field(each, given) for each in resolved.warnings)
-    return Resolved(resolved.schedule, resolved.first_slot, warnings)
+    if not resolved.warnings:
+        return resolved
+    return replace(resolved, warnings=tuple(at_given_field(each, given) for each in resolved.warnings))
 
 
 def at_given_fields(refusal: Refusal, given: ScheduleInput) -> Refusal:
@@ -129,7 +131,8 @@ def read_schedule(given: ScheduleInput, reading: Reading) -> tuple[Kind, Schedul
 
 
 def _kind(given: ScheduleInput, reading: Reading) -> Kind:
-    present = [field for field, value in given if value is not None and field not in ("kind", "timezone")]
+    stated = vars(given).items()
+    present = [field for field, value in stated if value is not None and field not in ("kind", "timezone")]
     name = given.kind or _implied_kind(present)
     kind = KINDS[name]
     takes = tuple(filter(None, (kind.field, *kind.options, "timezone")))

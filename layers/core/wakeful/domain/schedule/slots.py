@@ -2,17 +2,17 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain, islice
 
+from wakeful.domain.base.frozen import frozen
 from wakeful.domain.base.instants import epoch, from_epoch
 from wakeful.domain.schedule.kinds import Schedule
 from wakeful.domain.schedule.recurring import Recurring
 from wakeful.domain.schedule.wall_clock import EARLIEST, Batch
 
 
-@dataclass(frozen=True)
+@frozen
 class Passed:
     """How many slots have come due, and the last two of them."""
 

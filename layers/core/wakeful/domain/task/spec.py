@@ -218,7 +218,8 @@ class Options(Value):
 
     def given(self) -> dict[str, Any]:
         """Return the options that have a value, without the further fields of a subclass."""
-        return {name: value for name in OPTION_RULES if (value := getattr(self, name)) is not None}
+        fields = vars(self)
+        return {name: value for name in OPTION_RULES if (value := fields[name]) is not None}
 
     def differs(self, other: "Options", names: Iterable[str]) -> bool:
         """Say whether any of the named options has another value in `other`."""

@@ -143,13 +143,14 @@ class Dispatcher:
             # It may now be for another receiver, or for none.
             if self._turns.stop_waiting(key):
                 self._lost_claims.append(key)
-        if not self._pace.allows_a_page():
+        size = min(PAGE_SIZE, self._pace.room())
+        if size == 0:
             return HELD_BACK_SECONDS
 
         # What has waited gets at most half, so that it cannot keep what is new from being looked at.
-        taken = [self._lost_claims.popleft() for _ in range(min(PAGE_SIZE // 4, len(self._lost_claims)))]
-        taken += self._turns.next_up(PAGE_SIZE // 2)
-        taken += self._agenda.take(PAGE_SIZE - len(taken))
+        taken = [self._lost_claims.popleft() for _ in range(min(size // 4, len(self._lost_claims)))]
+        taken += self._turns.next_up(size // 2)
+        taken += self._agenda.take(size - len(taken))
         page = []
         for key in taken:
             if keys.kind_of(key) in JOBS:
@@ -191,8 +192,8 @@ class Dispatcher:
         )
 
     def _admit(self, call: OutgoingCall) -> bool:
-        share = Share(call.receiver, call.person, self._calls.needs_thread(self._ports, call))
-        return self._turns.take(call.key, share)
+        on_thread = self._calls.needs_thread(self._ports, call)
+        return self._turns.take(call.key, Share(call.receiver, call.person, on_thread, call.needs_parser))
 
     def _ask_for_claim(self, call: OutgoingCall) -> Future[bool]:
         may_go: Future[bool] = Future()

@@ -7,8 +7,10 @@ from wakeful.service.ports.store import Key
 # A receiver is quick while it has lately answered within this time. A call that is older is slow, and
 # holding others back for it would gain nothing.
 QUICK_SECONDS = 0.5
-# A page is claimed only while at most this many quick calls are unsettled.
-MAX_UNSETTLED = 64
+# The most quick calls that may be unsettled.
+MAX_UNSETTLED = 120
+# With less room than this, a claim waits for more, because a small page costs as much of a sync as a full one.
+LEAST_ROOM = 24
 
 
 class Pace:
@@ -31,11 +33,13 @@ class Pace:
     def ended(self, key: Key) -> None:
         self._unsettled.pop(key, None)
 
-    def allows_a_page(self) -> bool:
+    def room(self) -> int:
+        """Return how many calls may be claimed now."""
         now, quick = self._time.monotonic(), 0
         self._quick_until = {name: until for name, until in self._quick_until.items() if until > now}
         for receiver, began in reversed(self._unsettled.values()):
             if not self._quick_until or now - began > QUICK_SECONDS:
                 break
             quick += receiver in self._quick_until
-        return quick <= MAX_UNSETTLED
+        room = MAX_UNSETTLED - quick
+        return room if room >= LEAST_ROOM else 0

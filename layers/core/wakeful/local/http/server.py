@@ -95,8 +95,9 @@ class HttpServer:
 
     async def _serve(self, received: web.BaseRequest) -> web.Response:
         connection = cast(Connection, received.protocol)
+        path, query = wire.path_and_query(received)
         try:
-            body = await wire.read_body(received)
+            body = await wire.read_body(received, path)
         except Refusal as refusal:
             # Where a refused body ends is not certain, so no other request can follow it.
             sent = wire.web_response(failure(refusal, self._clock.now()))
@@ -105,7 +106,7 @@ class HttpServer:
         self.connections.mark_busy(connection.socket)
         self._answering += 1
         try:
-            response = await self._answer(self._request(received, body, connection), connection)
+            response = await self._answer(self._request(received, path, query, body), connection)
         except Refusal as refusal:
             response = failure(refusal, self._clock.now())
         finally:
@@ -116,9 +117,8 @@ class HttpServer:
             sent.force_close()
         return sent
 
-    def _request(self, received: web.BaseRequest, body: bytes, connection: Connection) -> Request:
-        headers = wire.headers_of(received)
-        path, query = wire.path_and_query(received)
+    def _request(self, received: web.BaseRequest, path: str, query: dict[str, str], body: bytes) -> Request:
+        connection, headers = cast(Connection, received.protocol), wire.headers_of(received)
         host = headers.get("host", "")
         base_url = f"http://{host}" if self._follow_host and HOST.fullmatch(host) else self._base_url
 

@@ -26,12 +26,12 @@ CHUNK_SECONDS = 10.0
 ORIGIN = re.compile(r"\Ahttps?://[^/?#]*", re.IGNORECASE)
 
 
-async def read_body(request: web.BaseRequest) -> bytes:
+async def read_body(request: web.BaseRequest, path: str) -> bytes:
     """Return the whole body. Raises a `Refusal` if it is too large, is malformed or breaks off.
 
     After a refusal aiohttp reads on for a while, because a caller who is cut off while sending misses it.
     """
-    limit = body_limit(request.path)
+    limit = body_limit(path)
     if (request.content_length or 0) > limit:
         raise _too_large(limit)
     content, body = request.content, bytearray()

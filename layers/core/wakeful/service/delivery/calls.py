@@ -5,10 +5,11 @@ can wait for the answer, while a server keeps thousands of them open at once.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, field
 from typing import Protocol
 
 from wakeful.domain.base.endpoint import Endpoint, NoReply, Reply
+from wakeful.domain.base.frozen import frozen
 from wakeful.service.ports.ports import Alarm, Ports
 from wakeful.service.ports.store import Key
 from wakeful.service.storage.transactions import Plan
@@ -30,10 +31,11 @@ class Settle(Protocol):
         """
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen
 class OutgoingCall:
     """One call to a target, a precheck or a notifier."""
 
+    _: KW_ONLY
     # The task or push that the call is for.
     key: Key
     # The `kind` of the thing that is called, which picks the sender.
@@ -47,6 +49,8 @@ class OutgoingCall:
     settle: Settle
     # Whether the task's last call to this target was quick. None if that is not known, or this is no run.
     was_quick: bool | None = None
+    # It is a watch's look at a page that has to be parsed, which only a few can be at once.
+    needs_parser: bool = False
 
 
 def send(ports: Ports, call: OutgoingCall) -> Reply | NoReply:

@@ -98,6 +98,7 @@ def _plan_check(ports: Ports, loaded: Loaded, lease: Change, seconds_left: float
             settle=_Settling(
                 plan.result, lambda task, facts, reply: settle_precheck(task, facts, run, check.read(reply))
             ),
+            needs_parser=check.needs_parser,
         )
     )
 
@@ -110,6 +111,7 @@ class _Check(NamedTuple):
     endpoint: Endpoint
     payload: bytes
     read: Callable[[Reply | NoReply], PrecheckResult]
+    needs_parser: bool = False
 
 
 def _check_for(task: Task, facts: Facts) -> _Check:
@@ -123,7 +125,7 @@ def _check_for(task: Task, facts: Facts) -> _Check:
         return _Check(
             precheck.kind, f"precheck {use.name}", endpoint, payload, lambda reply: read_precheck(reply, None)
         )
-    from wakeful.domain.lifecycle.watching import request_for
+    from wakeful.domain.lifecycle.watching import needs_parser, request_for
 
     try:
         watch = watch_of(use, precheck)
@@ -132,7 +134,9 @@ def _check_for(task: Task, facts: Facts) -> _Check:
     # Each site has its own share of the open calls, so that one which hangs holds up no other.
     site, endpoint = f"site {urlsplit(watch.url).netloc}", Endpoint(watch.url, PRECHECK_SECONDS)
     request = request_for(watch, precheck.allow or ())
-    return _Check("watch", site, endpoint, request, lambda reply: read_precheck(reply, watch))
+    return _Check(
+        "watch", site, endpoint, request, lambda reply: read_precheck(reply, watch), needs_parser(watch)
+    )
 
 
 def _failing_check(why: str) -> _Check:

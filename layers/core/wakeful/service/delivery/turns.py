@@ -7,7 +7,7 @@ from collections import Counter, OrderedDict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from wakeful.domain.call_limits import may_open_call
+from wakeful.domain.call_limits import MAX_LOOKS_TO_PARSE, may_open_call
 from wakeful.service.ports.store import Key
 
 
@@ -18,6 +18,8 @@ class Share(NamedTuple):
     person: str
     # The call also holds a thread, of which there are far fewer than sockets.
     on_thread: bool = False
+    # The call is a look at a page that will have to wait for a parser.
+    needs_parser: bool = False
 
 
 class _Open:
@@ -52,6 +54,7 @@ class Turns:
 
     def __init__(self, max_calls: int, max_threads: int) -> None:
         self._calls, self._threads = _Open(max_calls), _Open(max_threads)
+        self._parsed = _Open(MAX_LOOKS_TO_PARSE)
         self._holding: dict[Key, Share] = {}
         self._waiting: dict[Key, Share] = {}
         # By receiver and then by share, each with the next to have a turn first.
@@ -133,3 +136,5 @@ class Turns:
         yield self._calls
         if share.on_thread:
             yield self._threads
+        if share.needs_parser:
+            yield self._parsed

@@ -1,6 +1,7 @@
 """Reading and changing the deployment's settings."""
 
 from datetime import datetime
+from functools import cache
 
 from wakeful.domain.base.errors import invalid, shown
 from wakeful.domain.base.instants import epoch
@@ -25,12 +26,17 @@ from wakeful.service.storage.transactions import (
 )
 
 
+@cache
+def _defaults() -> Settings:
+    return Settings()
+
+
 def settings_in(item: Item | None) -> Settings:
     """Decode the settings. Damaged ones give way to the defaults, so that one item cannot stop every task."""
     try:
-        return decode_shared(Settings, item) if item else Settings()
+        return decode_shared(Settings, item) if item else _defaults()
     except Unreadable:
-        return decode_or_skip(Settings, item) or Settings()
+        return decode_or_skip(Settings, item) or _defaults()
 
 
 def read_settings(ports: Ports) -> Settings:

@@ -37,7 +37,7 @@ from wakeful.service.tasks.pointers import lists_for, twin_prefix
 from wakeful.service.tools.follow_ups import calling_run, commit_follow_up, speaking_for
 from wakeful.service.tools.idempotency import Receipt, ReceiptPlace, fingerprint_of, request_key
 from wakeful.service.tools.quotas import Daily, count_change, count_today, open_task_ceilings, quota_keys
-from wakeful.service.tools.target_quotas import TargetFull, place_on_target
+from wakeful.service.tools.target_quotas import place_on_target
 from wakeful.service.tools.triggers import HOOK_NOT_SHOWN_AGAIN, HookShown, TriggerPlan, plan_triggers
 
 PAUSED_NOTE = "The task is paused, and will not run until you call resume_task."
@@ -59,7 +59,7 @@ def drafted(
     creator: Person | None = None,
 ) -> tuple[Draft, Catalog]:
     """Check a task's options and schedule against what is registered, and return the catalog it used."""
-    own = own_connections(ports, creator or caller.person, spec.connectors or ())
+    own = own_connections(ports, creator or caller.person, spec.connectors) if spec.connectors else []
     catalog = catalog_of(ports, names_in(options)).preferring(own)
     try:
         return draft(options, spec, caller, catalog, now, old, clear, creator), catalog
@@ -135,13 +135,14 @@ def _plan_follow_up(
 
 def _twin_warnings(ports: Ports, caller: Caller, task: Task) -> list[str]:
     """Warn of open tasks that have the same title and schedule as this one."""
-    lists = lists_for(caller)
-    found = (
-        item for each in lists for item in ports.store.range(each, twin_prefix(task), limit=MAX_TWINS_NAMED)
-    )
+    prefix, found = twin_prefix(task), []
+    for each in lists_for(caller):
+        found += ports.store.range(each, prefix, limit=MAX_TWINS_NAMED)
+    if not found:
+        return []
     return [
         f"The open task {twin.id} has the same title and schedule. If one is enough, cancel the other."
-        for _, twin in pointed_to(ports, found)
+        for _, twin in pointed_to(ports, iter(found))
         if twin is not None and twin.is_open and refusal(caller, Act.READ, twin) is None
     ]
 
@@ -169,10 +170,8 @@ def create_task(ports: Ports, caller: Caller, arguments: CreateTask) -> Created:
     def attempt() -> Created:
         now, parent = ports.clock.now(), calling_run(ports, caller)
         maker = speaking_for(caller, parent) if parent else caller
-        # The counts are read before the receipts. If an equal call fills the quota meanwhile, this one
-        # then finds its receipt, and is not refused.
-        counts = ports.store.get(quota_keys(maker, now))
-        items = ports.cache.get(ports.store, _FOR_THE_NOTE, fresh=[same_key, *filter(None, [keyed])])
+        fresh = [same_key, *filter(None, [keyed]), *quota_keys(maker, now)]
+        items = ports.cache.get(ports.store, _FOR_THE_NOTE, fresh)
         same = ReceiptPlace(same_key, items.get(same_key), now)
         request = ReceiptPlace(keyed, items.get(keyed), now) if keyed else None
 
@@ -194,13 +193,14 @@ def create_task(ports: Ports, caller: Caller, arguments: CreateTask) -> Created:
 
         try:
             planned, warnings, ceilings, counts_it, triggers = (
-                _plan_follow_up(ports, maker, arguments, counts, parent)
+                _plan_follow_up(ports, maker, arguments, items, parent)
                 if parent
-                else plan_create(ports, caller, arguments, counts, now)
+                else plan_create(ports, caller, arguments, items, now)
             )
-        except TargetFull:
-            # A target's tasks are counted after the receipts, so an equal call may have taken the place.
-            if get_item(ports.store, same_key) != items.get(same_key):
+        except Refusal as refused:
+            # A count may be newer than the receipts, so an equal call may have taken the last place.
+            is_full = refused.code in ("limit", "rate_limited")
+            if is_full and get_item(ports.store, same_key) != items.get(same_key):
                 raise Conflict([same_key]) from None
             raise
         receipt = Receipt(fingerprint=fingerprint, task_id=planned.task.id)

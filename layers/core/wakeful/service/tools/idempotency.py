@@ -14,6 +14,8 @@ from wakeful.service.storage import keys
 from wakeful.service.storage.records import alive, decode_or_skip, encode
 from wakeful.service.storage.transactions import version_of
 
+_SORTED = json.JSONEncoder(sort_keys=True)
+
 
 class Fingerprinted(Value):
     """What every receipt holds: a digest of the call that wrote it."""
@@ -84,7 +86,7 @@ class ReceiptPlace:
 
 def fingerprint_of(caller: Caller, tool: str, arguments: Json) -> str:
     """Return a digest that is equal for equal calls from the same channel, thread and run."""
-    given = json.dumps({k: v for k, v in arguments.items() if k != "requestId"}, sort_keys=True)
+    given = _SORTED.encode({k: v for k, v in arguments.items() if k != "requestId"})
     return keys.digest(tool, caller.channel_id, caller.continuation, given, *filter(None, [caller.run_id]))
 
 

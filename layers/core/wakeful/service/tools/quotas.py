@@ -55,7 +55,7 @@ def open_task_ceilings(caller: Caller, settings: Settings, counts: Mapping[Key, 
     The commit holds the counts to these ceilings, so concurrent creates cannot pass a quota together.
     """
     quota = task_quota(caller.person, settings)
-    own, *of_aliases = (keys.open_count(keys.person(each)) for each in caller.person.ids)
+    own, *of_aliases = map(keys.open_count, map(keys.person, caller.person.ids))
     ceilings = {own: quota - _total(counts, *of_aliases)}
     if _total(counts, own) >= ceilings[own]:
         raise Refusal(
@@ -105,4 +105,8 @@ def _daily_keys(person: Person, what: Daily, now: datetime) -> list[Key]:
 
 
 def _total(counts: Mapping[Key, Item], *of: Key) -> int:
-    return sum(counts[key].total for key in of if key in counts)
+    total = 0
+    for key in of:
+        if key in counts:
+            total += counts[key].total
+    return total

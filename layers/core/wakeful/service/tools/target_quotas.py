@@ -25,10 +25,6 @@ from wakeful.service.tasks.commit import pointed_to
 _GUARD_KEPT = timedelta(hours=1)
 
 
-class TargetFull(Refusal):
-    """The refusal of one task more than a target's quota allows."""
-
-
 class _Quota(NamedTuple):
     """One of a target's quotas. `lists` are the partitions that list the tasks which count toward it."""
 
@@ -65,7 +61,7 @@ def place_on_target(
     items = ports.store.get(guards)
     for quota in quotas:
         if _is_full(ports, quota, target.name, task.id):
-            raise TargetFull(
+            raise Refusal(
                 "limit",
                 f"target: this {quota.whose} may have {quota.most} open tasks on {target.name} (its "
                 f"{quota.field}), and has no room for another. Cancel one first, or name another target.",
