@@ -33,8 +33,8 @@ GUARDS = {
     "approved-run": Guard("domain.lifecycle.retries", "if run.approved:", "if False:"),
     "paused-lease": Guard(
         "domain.task.record",
-        "return self.run.due_at\n",
-        "return self.run.due_at if self.status != 'paused' else None\n",
+        "return run.due_at\n",
+        "return run.due_at if self.status != 'paused' else None\n",
     ),
     "last-commit-time": Guard(
         "service.tasks.facts", "max(ports.clock.now(), task.updated_at)", "ports.clock.now()"
@@ -175,8 +175,8 @@ GUARDS = {
     "cost-after-deletion": Guard("service.delivery.send", "self._cost_after_deletion(ports, reply)", "()"),
     "link-with-outcome": Guard(
         "service.tasks.commit",
-        "*trigger_writes(ports, before, change),",
-        "*(ports.store.commit([job]) or job for job in trigger_writes(ports, before, change)),",
+        "+= trigger_writes(ports, before, change)",
+        "+= [ports.store.commit([job]) or job for job in trigger_writes(ports, before, change)]",
     ),
     "link-cursor": Guard(
         "service.delivery.links",

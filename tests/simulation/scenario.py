@@ -154,11 +154,15 @@ class Scenario:
         world.note("every task is cancelled")
         oracle.closing, since, bells = True, world.now, deployment.bells
         while True:
+            # A server that crashed in the storm's last moment may still be down.
+            unheard = []
             for task in [task for task in oracle.tasks.values() if task.status in OPEN or task.run]:
-                self.people.tool("cancel_task", Speaker(task.owner), task)
+                reply = self.people.tool("cancel_task", Speaker(task.owner), task)
+                if reply is None and task.owner not in oracle.leaving:
+                    unheard.append(task.id)
             world.sleep(max(20 * MINUTE, world.now - since))
             due = [each.key.partition for each in deployment.store.memory.due(2**62)]
-            if not (left := [*bells.rules, *due, *["a message"] * bells.messages, *world.calls]):
+            if not (left := [*bells.rules, *due, *["a message"] * bells.messages, *world.calls, *unheard]):
                 break
             if world.now > since + DRAIN_SECONDS:
                 raise Violation("nothing lives on", f"a week after the last task: {left}")

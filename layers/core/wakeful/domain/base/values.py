@@ -53,11 +53,11 @@ class Value(BaseModel):
         """Return a copy with these fields changed, without validating them.
 
         It does what `model_copy(update=fields)` does at a third of the cost, and a run makes some twenty
-        copies. Its `model_fields_set` stays that of the original.
+        copies.
         """
         new = object.__new__(type(self))
         _set(new, "__dict__", self.__dict__ | fields)
-        _set(new, "__pydantic_fields_set__", self.__pydantic_fields_set__)
+        _set(new, "__pydantic_fields_set__", self.__pydantic_fields_set__ | fields.keys())
         _set(new, "__pydantic_extra__", None)
         _set(new, "__pydantic_private__", None)
         return new

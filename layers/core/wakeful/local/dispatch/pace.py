@@ -9,7 +9,7 @@ from wakeful.service.ports.store import Key
 QUICK_SECONDS = 0.5
 # The most quick calls that may be unsettled.
 MAX_UNSETTLED = 120
-# With less room than this, a claim waits for more, because a small page costs as much of a sync as a full one.
+# With less room than this, a claim waits for more, because a small page takes a whole sync too.
 LEAST_ROOM = 24
 
 
