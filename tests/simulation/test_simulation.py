@@ -11,7 +11,8 @@ from tests.simulation import guards
 from tests.simulation.removals import GUARDS
 from tests.simulation.scenario import simulate
 
-QUICK_SEEDS = range(200)
+# The last is the first seed in which a revision is sent.
+QUICK_SEEDS = (*range(200), 327)
 FAULTS = ["crash", "delay", "error", "lose", "outage", "repeat", "resend", "rival", "stall", "switch"]
 ENDINGS = ["cancelled", "declined", "delivered", "failed", "missed", "skipped", "stopped", "unknown"]
 PAGES = ("claims", "settles")
