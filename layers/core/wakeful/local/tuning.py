@@ -14,9 +14,10 @@ from wakeful.domain.task.inbox_item import InboxItem
 from wakeful.domain.task.record import Result, Task
 from wakeful.domain.task.run import Entry, Run, Try
 
-# The garbage collector's threshold. Python's 700 would look for cycles several times in each run, and a run
-# makes next to none.
-OBJECTS_BETWEEN_COLLECTIONS = 5_000
+# The garbage collector's thresholds. A run makes next to no cycles. The first is more objects than two pages
+# of runs hold, so a burst of quick runs has no collection. The three together are more than 12,000 open calls
+# hold, so those are not gone through again and again while they are being opened.
+COLLECTION_THRESHOLDS = (25_000, 2, 25)
 # The number of `mallopt`'s option in glibc's malloc.h.
 M_ARENA_MAX = -8
 
@@ -37,7 +38,7 @@ def tuned_start() -> Iterator[None]:
     for model in (Task, Run, Try, Result, Entry, InboxItem, Outcome):
         model.model_rebuild()
     gc.freeze()
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(*COLLECTION_THRESHOLDS)
 
 
 def _share_one_heap() -> None:

@@ -121,12 +121,12 @@ def charge_fenced(task: Task, facts: Facts, generation: int, outcome: Outcome) -
     cost = micros(outcome.cost_usd or 0)
     if not cost or generation not in task.unpaid_claims:
         return Change(task)
-    charged = charge(_with_claim_paid(task, generation), facts, cost)
+    charged = charge(task.evolve(unpaid_claims=_unpaid_without(task, generation)), facts, cost)
     return charged.then(set_fields, told_over_budget=task.told_over_budget)
 
 
-def _with_claim_paid(task: Task, generation: int | None) -> Task:
-    return task.evolve(unpaid_claims=tuple(each for each in task.unpaid_claims if each != generation))
+def _unpaid_without(task: Task, generation: int | None) -> tuple[int, ...]:
+    return tuple(each for each in task.unpaid_claims if each != generation)
 
 
 def heartbeat(task: Task, facts: Facts, number: int, generation: int, progress: object = None) -> Change:
@@ -156,7 +156,7 @@ def apply_outcome(task: Task, facts: Facts, reported: Reported, http_status: int
     outcome, forbidden = _permitted(task, facts, reported.outcome)
     warnings = reported.warnings + forbidden + warnings_for_no_cost(task, facts, outcome)
     run, cost = task.current.with_warnings(warnings), micros(outcome.cost_usd or 0)
-    task = _with_claim_paid(task, run.claim)
+    unpaid = _unpaid_without(task, run.claim)
     run = run.evolve(
         claim=None,
         asked=run.asked or reported.outcome.kind == "ask",
@@ -165,7 +165,7 @@ def apply_outcome(task: Task, facts: Facts, reported: Reported, http_status: int
     )
     postponed = outcome.kind in ("retry", "busy")
     error = f"{outcome.kind}: {outcome.reason or 'not now'}" if postponed else outcome.error
-    task = task.evolve(run=run)
+    task = task.evolve(run=run, unpaid_claims=unpaid)
     if http_status is not None or error is not None:
         task = with_try_logged(task, facts.now, http_status, error)
     return charge(task, facts, cost).then(keeping_what_it_carries, facts, outcome, _take_effect)

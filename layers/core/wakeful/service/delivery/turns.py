@@ -3,7 +3,7 @@
 Nothing of this is stored. An item that waits here is still due in the store, so a crash loses only its place.
 """
 
-from collections import Counter, OrderedDict
+from collections import OrderedDict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -28,25 +28,23 @@ class _Open:
     def __init__(self, limit: int) -> None:
         self._limit = limit
         self._in_all = 0
-        self._by_receiver = Counter[str]()
-        self._by_share = Counter[Share]()
+        self._by_receiver: dict[str, int] = {}
+        self._by_share: dict[Share, int] = {}
 
     def has_room(self, share: Share) -> bool:
         return may_open_call(
             self._limit,
             in_all=self._in_all,
-            at_receiver=self._by_receiver[share.receiver],
-            of_person=self._by_share[share],
+            at_receiver=self._by_receiver.get(share.receiver, 0),
+            of_person=self._by_share.get(share, 0),
         )
 
     def add(self, share: Share, calls: int) -> None:
         self._in_all += calls
-        self._by_receiver[share.receiver] += calls
-        self._by_share[share] += calls
-        if not self._by_share[share]:
-            del self._by_share[share]
-        if not self._by_receiver[share.receiver]:
-            del self._by_receiver[share.receiver]
+        if at_receiver := self._by_receiver.pop(share.receiver, 0) + calls:
+            self._by_receiver[share.receiver] = at_receiver
+        if of_person := self._by_share.pop(share, 0) + calls:
+            self._by_share[share] = of_person
 
 
 class Turns:
