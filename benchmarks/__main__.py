@@ -66,7 +66,7 @@ def _measure(row: str, plan: Plan, figures: dict[str, Any]) -> Iterable[tuple]:
         return console.verdicts(figures[row])
     rows: dict[str, tuple[Callable, Callable]] = {
         "slow": (slow.slow, verdicts.slow),
-        "many": (lambda plan: slow.many(plan, figures.get("slow", {}).get("Wakeful")), verdicts.growth),
+        "many": (slow.many, verdicts.growth),
         "tls": (slow.over_tls, verdicts.growth),
         "burst": (local.burst, verdicts.burst),
         "killed": (stops.killed, verdicts.killed),

@@ -11,6 +11,7 @@ from benchmarks.restate_server import Restate, TunedRestate
 
 Kind = Callable[..., Contender]
 Figures = TypeVar("Figures")
+Turn = TypeVar("Turn")
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Plan:
         return kinds
 
     def in_turns(
-        self, kinds: dict[str, Kind], measure: Callable[[Kind], Figures]
+        self, kinds: dict[str, Turn], measure: Callable[[Turn], Figures]
     ) -> dict[str, list[Figures]]:
         """Measure each in every round, so that a slow minute of the machine is shared among them."""
         figures: dict[str, list[Figures]] = {name: [] for name in kinds}

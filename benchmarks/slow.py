@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from functools import partial
 
 from benchmarks.contenders import Contender, Task, Wakeful
 from benchmarks.plan import Kind, Plan
@@ -21,22 +22,29 @@ def slow(plan: Plan) -> dict[str, list[dict]]:
     return plan.in_turns(plan.contenders(slow_calls=True), lambda kind: held(kind, count, hold))
 
 
-def many(plan: Plan, smaller: list[dict] | None) -> dict:
-    """Measure one round. `smaller` has Wakeful's rounds of the row `slow`, if that was measured."""
-    smaller = smaller or [held(Wakeful, plan.count(RUNS), plan.seconds(HOLD_SECONDS))]
-    return _beside(smaller, plan, plan.count(MANY_RUNS), plan.seconds(MANY_HOLD_SECONDS), tls=False)
+def many(plan: Plan) -> dict:
+    smaller = plan.count(RUNS), plan.seconds(HOLD_SECONDS)
+    return _growth(plan, smaller, (plan.count(MANY_RUNS), plan.seconds(MANY_HOLD_SECONDS)), tls=False)
 
 
 def over_tls(plan: Plan) -> dict:
     hold = plan.seconds(HOLD_SECONDS)
-    smaller = [held(Wakeful, plan.count(FEW_RUNS), hold, tls=True)]
-    return _beside(smaller, plan, plan.count(RUNS), hold, tls=True)
+    return _growth(plan, (plan.count(FEW_RUNS), hold), (plan.count(RUNS), hold), tls=True)
 
 
-def _beside(smaller: list[dict], plan: Plan, count: int, hold_seconds: float, tls: bool) -> dict:
+def _growth(plan: Plan, smaller: tuple[int, float], larger: tuple[int, float], *, tls: bool) -> dict:
+    """Measure Wakeful at two sizes in each round, and each peer once at the larger.
+
+    A size is a count of runs, and the seconds for which each is held.
+    """
+    turns = {
+        "smaller": partial(held, Wakeful, *smaller, tls),
+        "larger": partial(held, Wakeful, *larger, tls, audit=True),
+    }
+    own = plan.in_turns(turns, lambda turn: turn())
     kinds = plan.contenders(slow_calls=True, threads_will_do=False)
-    larger = {name: [held(kind, count, hold_seconds, tls, audit=True)] for name, kind in kinds.items()}
-    return {"smaller": smaller, "larger": larger}
+    peers = {name: [held(kind, *larger, tls)] for name, kind in kinds.items() if kind is not Wakeful}
+    return {"smaller": own["smaller"], "larger": {"Wakeful": own["larger"], **peers}}
 
 
 def held(kind: Kind, count: int, hold_seconds: float, tls: bool = False, audit: bool = False) -> dict:

@@ -38,13 +38,16 @@ def slow(rounds: Rounds) -> Iterator[Line]:
 
 def growth(figures: dict) -> Iterator[Line]:
     yield from _held(figures["larger"])
-    [larger], smaller = figures["larger"]["Wakeful"], figures["smaller"]
-    count, once, fewer = larger["count"], larger["delivered_once"], smaller[0]["count"]
-    yield Line(f"{once:,} of {count:,} arrived once, and are delivered in history", "each", once == count)
+    larger, smaller = figures["larger"]["Wakeful"], figures["smaller"]
+    count, fewer = larger[0]["count"], smaller[0]["count"]
+    once = min(each["delivered_once"] for each in larger)
+    figure = f"{once:,} of {count:,} arrived once, and are delivered in history, in the worst round"
+    yield Line(figure, "each", once == count)
     for words, field, form in ("last start", "last_start", "{:.2f} s"), ("memory", "megabytes", "{:.0f} MB"):
-        before = median(each[field] for each in smaller)
-        times = larger[field] / before
-        figure = f"{words}: {times:.2f} x the {form.format(before)} of {fewer:,} runs"
+        ratios = [more[field] / less[field] for more, less in zip(larger, smaller, strict=True)]
+        before, times = form.format(median(each[field] for each in smaller)), median(ratios)
+        spread = f"rounds: {min(ratios):.2f} to {max(ratios):.2f}"
+        figure = f"{words}: {times:.2f} x the {before} of {fewer:,} runs ({spread})"
         yield Line(figure, f"at most {count / fewer:.2f} x, as the count", times <= count / fewer)
 
 
