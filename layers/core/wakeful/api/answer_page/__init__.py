@@ -1,15 +1,11 @@
 """The page behind an `answerUrl`. It is one response, with its style and script in it, and loads nothing."""
 
-import base64
-import hashlib
 import html
 import re
 from collections.abc import Iterator
 from datetime import datetime
-from functools import cache
-from pathlib import Path
-from string import Template
 
+from wakeful.api.answer_page.frame import HERE, allowed_inline, framed, page_headers, text_of
 from wakeful.api.http import STATUS, Response
 from wakeful.domain.base.errors import Refusal
 from wakeful.domain.schedule import zone_info
@@ -75,39 +71,15 @@ def _text(text: str) -> str:
     return _UNSEEN.sub(lambda found: f"<mark>U+{ord(found[0]):04X}</mark>", html.escape(text))
 
 
-@cache
-def _file(name: str) -> str:
-    return (Path(__file__).parent / name).read_text("utf-8")
-
-
-def _allowed(name: str) -> str:
-    """Return the source by which a content security policy allows this one file inline."""
-    return f"'sha256-{base64.b64encode(hashlib.sha256(_file(name).encode()).digest()).decode()}'"
-
-
 def _response(status: int, content: str, more_headers: dict[str, str] | None = None) -> Response:
-    page = Template(_file("page.html")).substitute(
-        style=_file("page.css"), script=_file("page.js"), content=content
-    )
+    style, script = text_of(HERE / "page.css"), text_of(HERE / "page.js")
     policy = (
-        "default-src 'none'",
-        f"script-src {_allowed('page.js')}",
-        f"style-src {_allowed('page.css')}",
+        f"script-src {allowed_inline(script)}",
+        f"style-src {allowed_inline(style)}",
         "connect-src 'self'",
         "form-action 'self'",
-        "base-uri 'none'",
-        "frame-ancestors 'none'",
         "require-trusted-types-for 'script'",
         "trusted-types 'none'",
     )
-    headers = {
-        "Content-Type": "text/html; charset=utf-8",
-        "Cache-Control": "no-store",
-        "Content-Security-Policy": "; ".join(policy),
-        "Cross-Origin-Opener-Policy": "same-origin",
-        "Referrer-Policy": "no-referrer",
-        "X-Content-Type-Options": "nosniff",
-        "X-Frame-Options": "DENY",
-        "X-Robots-Tag": "noindex, nofollow",
-    }
-    return Response(status, page.encode(errors="replace"), headers | (more_headers or {}))
+    headers = page_headers(policy) | {"Cross-Origin-Opener-Policy": "same-origin"} | (more_headers or {})
+    return Response(status, framed("Your answer", content, style, script), headers)

@@ -1,20 +1,16 @@
 """The consent page. It is one response, with its style in it. It loads nothing and has no script."""
 
-import base64
-import hashlib
 from collections.abc import Iterator
-from functools import cache
 from html import escape
 from pathlib import Path
-from string import Template
 
+from wakeful.api.answer_page import frame
 from wakeful.api.http import STATUS, Response
 from wakeful.domain.base.errors import Refusal
 from wakeful.domain.oauth.addresses import is_loopback, site_of
 from wakeful.domain.oauth.authorization import WayBack
 
 PRIVATE = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
-_HERE = Path(__file__).parent
 
 
 def asking(back: WayBack, problem: Refusal | None = None) -> Response:
@@ -51,30 +47,9 @@ def _question(back: WayBack, problem: Refusal | None) -> Iterator[str]:
     yield '<button name="decision" value="deny" formnovalidate>Deny</button></div></form>'
 
 
-@cache
-def _frame() -> tuple[Template, str]:
-    """Return the page around the content, and its style, which builds on that of the answer page."""
-    sheets = (_HERE.parent / "answer_page" / "page.css", _HERE / "consent.css")
-    style = "".join(sheet.read_text("utf-8") for sheet in sheets)
-    return Template((_HERE / "consent.html").read_text("utf-8")), style
-
-
 def _response(status: int, content: str) -> Response:
-    frame, style = _frame()
+    style = frame.text_of(frame.HERE / "page.css", Path(__file__).with_name("consent.css"))
     # There is no `form-action`, because Chromium holds it against every redirect that follows the form, the
     # client's own too. There is no opener policy, because a client may wait for its popup to report back.
-    policy = (
-        "default-src 'none'",
-        f"style-src 'sha256-{base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()}'",
-        "base-uri 'none'",
-        "frame-ancestors 'none'",
-    )
-    headers = {
-        "Content-Type": "text/html; charset=utf-8",
-        "Content-Security-Policy": "; ".join(policy),
-        "X-Content-Type-Options": "nosniff",
-        "X-Frame-Options": "DENY",
-        "X-Robots-Tag": "noindex, nofollow",
-        **PRIVATE,
-    }
-    return Response(status, frame.substitute(style=style, content=content).encode(errors="replace"), headers)
+    headers = frame.page_headers([f"style-src {frame.allowed_inline(style)}"])
+    return Response(status, frame.framed("Connect an app", content, style), headers)
