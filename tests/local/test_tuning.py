@@ -14,7 +14,7 @@ def placement():
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux places threads")
 def test_the_servers_threads_keep_to_one_processor_and_later_commands_do_not(monkeypatch):
     monkeypatch.setattr(tuning.gc, "freeze", lambda: None)
-    monkeypatch.setattr(tuning.gc, "set_threshold", lambda threshold: None)
+    monkeypatch.setattr(tuning.gc, "set_threshold", lambda *thresholds: None)
     monkeypatch.setattr(tuning, "_share_one_heap", lambda: None)
     before = placement()
     with tuning.tuned_start(), ThreadPoolExecutor(1) as started_inside:
