@@ -30,7 +30,7 @@ from wakeful.service.registry.own_connections import own_connections
 from wakeful.service.registry.settings import read_settings, settings_in
 from wakeful.service.registry.things import catalog_of, find, fresh_catalog, list_all
 from wakeful.service.storage import keys
-from wakeful.service.storage.records import Unreadable, get_item
+from wakeful.service.storage.records import Unreadable
 from wakeful.service.storage.transactions import until_committed
 from wakeful.service.tasks.commit import Loaded, commit, find_item, find_task, pointed_to
 from wakeful.service.tasks.pointers import lists_for, twin_prefix
@@ -166,12 +166,12 @@ def create_task(ports: Ports, caller: Caller, arguments: CreateTask) -> Created:
     fingerprint = fingerprint_of(caller, "create_task", stated)
     same_key = keys.same_create(caller.person.id, keys.digest(fingerprint, caller.timezone))
     keyed = request_key(caller, arguments.request_id)
+    receipt_keys = [same_key, keyed] if keyed else [same_key]
 
     def attempt() -> Created:
         now, parent = ports.clock.now(), calling_run(ports, caller)
         maker = speaking_for(caller, parent) if parent else caller
-        fresh = [same_key, *filter(None, [keyed]), *quota_keys(maker, now)]
-        items = ports.cache.get(ports.store, _FOR_THE_NOTE, fresh)
+        items = ports.cache.get(ports.store, _FOR_THE_NOTE, [*receipt_keys, *quota_keys(maker, now)])
         same = ReceiptPlace(same_key, items.get(same_key), now)
         request = ReceiptPlace(keyed, items.get(keyed), now) if keyed else None
 
@@ -198,10 +198,11 @@ def create_task(ports: Ports, caller: Caller, arguments: CreateTask) -> Created:
                 else plan_create(ports, caller, arguments, items, now)
             )
         except Refusal as refused:
-            # A count may be newer than the receipts, so an equal call may have taken the last place.
-            is_full = refused.code in ("limit", "rate_limited")
-            if is_full and get_item(ports.store, same_key) != items.get(same_key):
-                raise Conflict([same_key]) from None
+            # A count may be newer than the receipts, so a repeat of this call may have taken the last place.
+            if refused.code in ("limit", "rate_limited"):
+                latest = ports.store.get(receipt_keys)
+                if changed := [key for key in receipt_keys if latest.get(key) != items.get(key)]:
+                    raise Conflict(changed) from None
             raise
         receipt = Receipt(fingerprint=fingerprint, task_id=planned.task.id)
         also: list[Write] = [same.write(receipt, keys.SAME_CREATE_WINDOW), *counts_it]
