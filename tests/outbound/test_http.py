@@ -2,6 +2,7 @@
 
 import base64
 import errno
+import gc
 import gzip
 import logging
 import socket
@@ -343,6 +344,24 @@ def test_what_follows_a_negative_chunk_size_is_not_kept(send):
             tracemalloc.stop()
     assert isinstance(reply, NoReply)
     assert most_bytes < 8_000_000
+
+
+@pytest.mark.parametrize("kind", ["webhook", "watch"])
+def test_an_answer_that_breaks_off_is_freed_without_the_garbage_collector(send, kind):
+    """A server collects so seldom that hundreds of such answers would otherwise be in memory together."""
+    with raw_server(b"HTTP/1.1 200 OK\r\nContent-Length: 1000000\r\n\r\n" + b"x" * 900_000) as address:
+        # The first call imports and builds what later ones share.
+        send(f"http://{address}", kind=kind)
+        gc.disable()
+        tracemalloc.start()
+        try:
+            for _ in range(10):
+                assert send(f"http://{address}", kind=kind, payload=b"y" * 200_000) == replies.CLOSED_EARLY
+            kept_bytes = tracemalloc.get_traced_memory()[0]
+        finally:
+            tracemalloc.stop()
+            gc.enable()
+    assert kept_bytes < 1_500_000
 
 
 def test_the_blocking_senders_do_not_import_aiohttp():

@@ -124,6 +124,7 @@ class AsyncHttpSender:
         except _Withdrawn as withdrawn:
             raise withdrawn.error from None
         except FAILURES as error:
+            drop_traceback(error)
             return _no_reply(error, call, endpoint)
         finally:
             _current_call.reset(token)
@@ -223,6 +224,15 @@ def _url(origin: Origin, path: str) -> URL:
     """Return the URL for aiohttp. It is marked as encoded, or yarl would respell a signed query."""
     host = f"[{origin.host}]" if ":" in origin.host else origin.host
     return URL(f"{'https' if origin.secure else 'http'}://{host}:{origin.port}{path}", encoded=True)
+
+
+def drop_traceback(error: Exception) -> None:
+    """Let the bodies of a call that failed be freed at once.
+
+    aiohttp keeps the error in the response, and its traceback holds that response and the bodies. Only the
+    garbage collector frees such a cycle, and hundreds of calls can fail between two of its runs.
+    """
+    error.__traceback__ = None
 
 
 def not_connected(error: Exception) -> NoReply:

@@ -14,7 +14,7 @@ from urllib3 import HTTPHeaderDict
 from yarl import URL
 
 from wakeful.domain.base.endpoint import Reply
-from wakeful.outbound.async_http import FAILURES, not_connected, session_on, without_retry
+from wakeful.outbound.async_http import FAILURES, drop_traceback, not_connected, session_on, without_retry
 from wakeful.outbound.request import Origin
 from wakeful.outbound.resolver import ThreadPerLookup
 from wakeful.outbound.tls import shared_tls_context
@@ -51,6 +51,7 @@ class Fetcher:
                     async with session_on(connector) as session:
                         answer = await self._get(session, hop, accept, max_bytes, deadline, held)
                 except FAILURES as error:
+                    drop_traceback(error)
                     if connector.has_connected:
                         raise fetching.broke_off(error, seconds) from None
                     raise NoAnswer(not_connected(error)) from None
