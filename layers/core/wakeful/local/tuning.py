@@ -16,7 +16,8 @@ from wakeful.domain.task.run import Entry, Run, Try
 
 # The garbage collector's thresholds. A run makes next to no cycles. The first is more objects than two pages
 # of runs hold, so a burst of quick runs has no collection. The three together are more than 12,000 open calls
-# hold, so those are not gone through again and again while they are being opened.
+# hold, so those are not gone through again and again while they are being opened. A cycle can so
+# last for hundreds of calls, and code that handles a page or an answer must leave none, also when it fails.
 COLLECTION_THRESHOLDS = (25_000, 2, 25)
 # The number of `mallopt`'s option in glibc's malloc.h.
 M_ARENA_MAX = -8

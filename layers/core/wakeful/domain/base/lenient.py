@@ -133,7 +133,8 @@ def _what_fits(model: type[BaseModel], required: Json, name: str, value: Any, fa
                 break
             # A union reports each of its members, and the first will do.
             bad: dict[tuple[int | str, ...], str] = {}
-            for detail in error.errors(include_url=False):
+            # The context would hold a validator's error, whose traceback keeps the whole answer in a cycle.
+            for detail in error.errors(include_url=False, include_context=False):
                 bad.setdefault(_part_at(field, detail["loc"]) or (name,), _problem(detail["msg"]))
             faults += [Fault(name, ".".join(map(_quotable, path)), problem) for path, problem in bad.items()]
             if (name,) in bad:
