@@ -229,10 +229,12 @@ def _url(origin: Origin, path: str) -> URL:
 def drop_traceback(error: Exception) -> None:
     """Let the bodies of a call that failed be freed at once.
 
-    aiohttp keeps the error in the response, and its traceback holds that response and the bodies. Only the
+    aiohttp keeps the error, or its cause, in objects that the traceback holds along with the bodies. Only the
     garbage collector frees such a cycle, and hundreds of calls can fail between two of its runs.
     """
     error.__traceback__ = None
+    if error.__cause__ is not None:
+        error.__cause__.__traceback__ = None
 
 
 def not_connected(error: Exception) -> NoReply:
