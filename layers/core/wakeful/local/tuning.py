@@ -14,11 +14,11 @@ from wakeful.domain.task.inbox_item import InboxItem
 from wakeful.domain.task.record import Result, Task
 from wakeful.domain.task.run import Entry, Run, Try
 
-# The garbage collector's thresholds. A run makes next to no cycles. The first is more objects than two pages
-# of runs hold, so a burst of quick runs has no collection. The three together are more than 12,000 open calls
-# hold, so those are not gone through again and again while they are being opened. A cycle can so
-# last for hundreds of calls, and code that handles a page or an answer must leave none, also when it fails.
-COLLECTION_THRESHOLDS = (25_000, 2, 25)
+# The garbage collector's thresholds. Python's first, 700, would look for cycles several times in each run,
+# and a run makes next to none. A higher one would let failed calls and refused requests keep their bodies for
+# too long. The three together are more objects than 12,000 open calls hold, so that those are not all gone
+# through again and again while they are being opened.
+COLLECTION_THRESHOLDS = (5_000, 10, 30)
 # The number of `mallopt`'s option in glibc's malloc.h.
 M_ARENA_MAX = -8
 
