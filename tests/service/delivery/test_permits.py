@@ -13,6 +13,7 @@ from wakeful.service import wake
 from wakeful.service.ports.store import Add, Conflict, Put
 from wakeful.service.storage import keys
 from wakeful.service.storage.transactions import carry_out
+from wakeful.service.tasks.commit import find_task
 
 TAKE_BACK = {
     "cancel": lambda server, task: task.call("cancel_task"),
@@ -115,6 +116,28 @@ def test_a_late_outcome_of_an_earlier_call_leaves_the_permit_to_the_call_that_is
     assert (task.history(), permits_taken(server)) == (["delivered"], 1)
 
     wake.settle(server.ports, repeated, DONE, 60)
+    assert permits_taken(server) == 0
+
+
+@pytest.mark.parametrize("how", ["cancel", "rekey"])
+def test_an_answer_is_stored_when_its_run_is_taken_back_between_two_of_its_reads(
+    server, first, how, monkeypatch
+):
+    call = open_call(server, first)
+    # The edit makes the answer's first try lose its race, so the second reads the task again.
+    first.call("update_task", title="Renamed")
+    get, kept = server.store.get, keys.kept_permit(first.id, 1)
+
+    def get_after_taking_back(wanted):
+        if kept in wanted:
+            monkeypatch.undo()
+            TAKE_BACK[how](server, first)
+        return get(wanted)
+
+    monkeypatch.setattr(server.store, "get", get_after_taking_back)
+    wake.settle(server.ports, call, Reply(200, b'{"kind": "delivered", "costUsd": 0.5}'), 60)
+
+    assert find_task(server.ports, first.id).spend.micros == 500_000
     assert permits_taken(server) == 0
 
 

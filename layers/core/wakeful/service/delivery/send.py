@@ -188,6 +188,10 @@ class _Settling:
             return plan
         # If the run was taken back during the call, its permit has been kept for this moment.
         writes = writes_after_call(ports, self.claimed.task, accepted=isinstance(judge(reply), Accepted))
+        if {write.key for write in writes} & {write.key for write in plan.writes}:
+            # It was taken back after the task was read, so both give the permit back, which no commit can
+            # hold. The task's own write is about to lose its race, and the next try reads both again.
+            return plan
 
         def after_effects() -> None:
             plan.after_effects()
