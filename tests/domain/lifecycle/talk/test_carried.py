@@ -95,6 +95,8 @@ def test_the_largest_values_fit_together_on_each_backend(wakeful):
             "trace": [{"output": "\0" * 50}] * size,
         }
 
+    # The backend would otherwise race the script for the run.
+    wakeful.backend.wind_down()
     # A body has 256 KB, so the control characters, which JSON spells in six bytes, come in a 200.
     server = Scripted(wakeful.ports)
     text, note = "\0" * 21_000, "\U0001f600" * 8000
