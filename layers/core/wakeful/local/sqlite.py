@@ -176,11 +176,7 @@ class SqliteStore:
                 self._readers.put(reader)
 
     def get(self, keys: Sequence[Key]) -> dict[Key, Item]:
-        items = {}
-        for sql, values in _selects(keys):
-            for item in map(_item, self._read(sql, values, len(keys))):
-                items[item.key] = item
-        return items
+        return _found(keys, lambda sql, values: self._read(sql, values, len(keys)))
 
     def range(
         self,
@@ -323,10 +319,8 @@ class SqliteStore:
         writer.execute("BEGIN IMMEDIATE")
         try:
             keys = [write.key for caller in batch for writes in caller.commits for write in writes]
-            items: dict[Key, Item | None] = {}
-            for select in _selects(keys):
-                for item in map(_item, writer.execute(*select).fetchall()):
-                    items[item.key] = item
+            stored = _found(keys, lambda sql, values: writer.execute(sql, values).fetchall())
+            items: dict[Key, Item | None] = {**stored}
             changed: dict[Key, Item | None] = {}
             for caller in batch:
                 caller.conflicts = []
@@ -409,9 +403,13 @@ def _by_keys(count: int) -> str:
     return f"FROM (VALUES {wanted}) CROSS JOIN items ON part = column1 AND sort = column2"
 
 
-def _selects(keys: Sequence[Key]) -> Iterator[tuple[str, list[object]]]:
+def _found(keys: Sequence[Key], read: Callable[[str, list[object]], list[Row]]) -> dict[Key, Item]:
+    """Return those of the items that exist. `read` runs one statement and returns its rows."""
+    items = {}
     for chunk in _chunks(list(dict.fromkeys(keys))):
-        yield f"SELECT {READ} {_by_keys(len(chunk))}", [*chain(*chunk)]
+        for item in map(_item, read(f"SELECT {READ} {_by_keys(len(chunk))}", [*chain(*chunk)])):
+            items[item.key] = item
+    return items
 
 
 def _changes(changed: dict[Key, Item | None]) -> Iterator[tuple[str, list[object]]]:

@@ -2,10 +2,10 @@
 
 import asyncio
 import socket
-import threading
-from concurrent.futures import Future
 
 from aiohttp.abc import AbstractResolver, ResolveResult
+
+from wakeful.outbound.lookups import on_own_thread
 
 _AS_NUMBERS = socket.NI_NUMERICHOST | socket.NI_NUMERICSERV
 
@@ -21,17 +21,7 @@ class ThreadPerLookup(AbstractResolver):
     async def resolve(
         self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
     ) -> list[ResolveResult]:
-        found: Future[list[ResolveResult]] = Future()
-        found.set_running_or_notify_cancel()
-
-        def look_up() -> None:
-            try:
-                found.set_result(_addresses(host, port, family))
-            except Exception as error:
-                found.set_exception(error)
-
-        threading.Thread(target=look_up, name="wakeful-lookup", daemon=True).start()
-        return await asyncio.wrap_future(found)
+        return await asyncio.wrap_future(on_own_thread(lambda: _addresses(host, port, family)))
 
     async def close(self) -> None:
         """Do nothing, because each thread ends with its lookup."""

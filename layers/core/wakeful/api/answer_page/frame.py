@@ -8,6 +8,7 @@ from pathlib import Path
 from string import Template
 
 HERE = Path(__file__).parent
+PRIVATE = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
 
 
 @cache
@@ -34,10 +35,9 @@ def page_headers(policy: Sequence[str]) -> dict[str, str]:
     rules = ("default-src 'none'", *policy, "base-uri 'none'", "frame-ancestors 'none'")
     return {
         "Content-Type": "text/html; charset=utf-8",
-        "Cache-Control": "no-store",
         "Content-Security-Policy": "; ".join(rules),
-        "Referrer-Policy": "no-referrer",
         "X-Content-Type-Options": "nosniff",
         "X-Frame-Options": "DENY",
         "X-Robots-Tag": "noindex, nofollow",
+        **PRIVATE,
     }

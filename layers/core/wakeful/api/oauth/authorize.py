@@ -4,6 +4,7 @@ Anyone can register any https address, so nothing here redirects by itself, not 
 would lend this server's good name to any link. The browser leaves only when the person presses something.
 """
 
+from wakeful.api.answer_page.frame import PRIVATE
 from wakeful.api.http import Request, Response
 from wakeful.api.oauth import consent_page
 from wakeful.api.oauth.discovery import issuer_of
@@ -46,4 +47,4 @@ def _decide(call: Call, back: WayBack, challenge: str) -> Response:
     else:
         address = back.carrying(code=consent(call.ports, form.get("token", "").strip(), back, challenge))
     # After a 303 the browser does not post the form again, so the person's token stays here.
-    return Response(303, headers={"Location": address, **consent_page.PRIVATE})
+    return Response(303, headers={"Location": address, **PRIVATE})

@@ -10,8 +10,6 @@ from wakeful.domain.base.errors import Refusal
 from wakeful.domain.oauth.addresses import is_loopback, site_of
 from wakeful.domain.oauth.authorization import WayBack
 
-PRIVATE = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
-
 
 def asking(back: WayBack, problem: Refusal | None = None) -> Response:
     """Serve the page that asks for consent. `problem` is why the last try did not work."""

@@ -1,9 +1,10 @@
 """The places where fetching a page touches the network, and which addresses count as public."""
 
 import socket
-import threading
 from concurrent.futures import Future
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+
+from wakeful.outbound.lookups import on_own_thread
 
 # Of IPv6, only this range is routed on the internet.
 _GLOBAL_UNICAST = ip_network("2000::/3")
@@ -33,19 +34,8 @@ def resolve(host: str, port: int) -> list[str]:
 
 
 def start_lookup(host: str, port: int) -> Future[list[str]]:
-    """Resolve a host on a thread of its own, because the system's lookup has no timeout."""
-    found: Future[list[str]] = Future()
-    # One who gives up waiting can then not cancel it for the others.
-    found.set_running_or_notify_cancel()
-
-    def look_up() -> None:
-        try:
-            found.set_result(resolve(host, port))
-        except Exception as error:
-            found.set_exception(error)
-
-    threading.Thread(target=look_up, name="wakeful-lookup", daemon=True).start()
-    return found
+    """Start to resolve a host, and return the future of its IP addresses."""
+    return on_own_thread(lambda: resolve(host, port))
 
 
 def connect(ip: str, port: int, seconds: float) -> socket.socket:

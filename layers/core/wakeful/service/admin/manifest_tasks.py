@@ -32,7 +32,7 @@ from wakeful.domain.registry.targets import DEFAULT, Target
 from wakeful.domain.schedule import Resolved, Schedule, ScheduleInput, next_slot, resolve
 from wakeful.domain.task.record import HOST, OPEN, Declared, Status, Task
 from wakeful.domain.task.run import TASK_ID
-from wakeful.domain.task.spec import CreateTask, Options, TaskSpec
+from wakeful.domain.task.spec import NO_OPTIONS, CreateTask, Options, TaskSpec
 from wakeful.service.people.read import read_person
 from wakeful.service.ports.ports import Ports
 from wakeful.service.ports.store import Delete, Item, Put, Write
@@ -273,7 +273,7 @@ class TaskApplier:
         if change.task.target != task.target and limits != facts.settings.limits:
             require_within_limits(change.task, limits, facts.now)
         # The entry's `hook: true` is left out here, because giving it again would replace the address.
-        triggers = plan_triggers(ports, caller, task, change.task, Options())
+        triggers = plan_triggers(ports, caller, task, change.task, NO_OPTIONS)
         change = replace(change, task=triggers.task.evolve(declared=now_declared))
         writes = [_note_made(entry, change.task, made), *triggers.writes]
         writes += place_on_target(ports, change.task, facts.creator, target, task)

@@ -117,7 +117,7 @@ def read_facts(ports: Ports, task: Task, *, trust_cache: bool = True) -> Facts:
         has_default_notifier=_DEFAULT_NOTIFIER in items,
         texts={name: items[key].body for name, key in text_keys.items() if key in items},
         last_summary=(last.summary or last.reason) if last else None,
-        makers=_makers_in(items, task) if task.makers else {},
+        makers=_makers_in(items, task),
         jitter=ports.random.random(),
         tick=ports.clock.tick(),
     )

@@ -59,7 +59,7 @@ def drafted(
     creator: Person | None = None,
 ) -> tuple[Draft, Catalog]:
     """Check a task's options and schedule against what is registered, and return the catalog it used."""
-    own = own_connections(ports, creator or caller.person, spec.connectors) if spec.connectors else []
+    own = own_connections(ports, creator or caller.person, spec.connectors or ())
     catalog = catalog_of(ports, names_in(options)).preferring(own)
     try:
         return draft(options, spec, caller, catalog, now, old, clear, creator), catalog

@@ -12,7 +12,7 @@ from wakeful.domain.base.values import Json
 from wakeful.domain.lifecycle.edits.naming import edited
 from wakeful.domain.schedule import Once, Schedule
 from wakeful.domain.task.record import Declared, Task
-from wakeful.domain.task.spec import Options, TaskSpec
+from wakeful.domain.task.spec import NO_OPTIONS, Options, TaskSpec
 
 
 def _digest(value: Json) -> str:
@@ -26,7 +26,7 @@ def schedule_digest(spec: TaskSpec) -> str:
 
 def entry_digest(spec: TaskSpec) -> str:
     """Return a digest of all that an entry says of what its task does, and when."""
-    options = Options().evolve(**spec.given())
+    options = NO_OPTIONS.evolve(**spec.given())
     return _digest({"options": options.as_sparse_json(), "schedule": schedule_digest(spec)})
 
 

@@ -13,7 +13,7 @@ from wakeful.domain.people.person import Caller
 from wakeful.domain.task.follow_ups import MAX_FOLLOW_UPS, FollowUps, Maker
 from wakeful.domain.task.record import Task
 from wakeful.domain.task.run import run_id
-from wakeful.domain.task.spec import LABELS, Options
+from wakeful.domain.task.spec import LABELS, NO_OPTIONS, Options
 
 # The options that the run chooses, and those that come from its task. Any other is refused, so a new
 # option is closed to runs until it is named here.
@@ -67,7 +67,7 @@ def options_of_follow_up(given: Options, parent: Options) -> tuple[Options, list
     connectors = parent.connectors
     if given.connectors is not None:
         connectors = tuple(each for each in given.connectors if connectors is None or each in connectors)
-    options = Options().evolve(
+    options = NO_OPTIONS.evolve(
         **{name: getattr(given, name) for name in _CHOSEN},
         **{name: getattr(parent, name) for name in _INHERITED},
     )
