@@ -3,7 +3,6 @@
 import signal
 import subprocess
 import time
-from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -14,16 +13,25 @@ from tests.support.server import START
 TASKS = 600
 PEOPLE = 100
 DUE = "2027-03-01T07:00:00Z"
+LATER = "2027-03-01T07:01:00Z"
 
 
 def create(server, n):
-    schedule = {"kind": "once", "at": DUE}
+    # A sixth is due later, so that some tasks are untouched at the kill, however fast the others go out.
+    schedule = {"kind": "once", "at": DUE if n % 6 else LATER}
     return server.tool("create_task", f"p{n % PEOPLE}", title=f"Task {n}", intent="Go.", schedule=schedule)
 
 
 def statuses(server, n, task):
     runs = server.tool("list_task_runs", f"p{n % PEOPLE}", taskId=task["taskId"])["runs"]
     return [run["status"] for run in runs]
+
+
+def webhook_ids(requests):
+    """Return the `webhook-id` of each task's request, and check that no task has two requests."""
+    ids = {request.json["taskId"]: request.headers["webhook-id"] for request in requests}
+    assert len(ids) == len(requests)
+    return ids
 
 
 def test_sigkill_loses_no_task_and_repeats_keep_their_webhook_id(tmp_path, receiver):
@@ -39,20 +47,17 @@ def test_sigkill_loses_no_task_and_repeats_keep_their_webhook_id(tmp_path, recei
         process.kill()
         process.wait()
         in_flight.release()
-    before = len(receiver.requests)
+    before = webhook_ids(receiver.drain())
 
     with serving(tmp_path, "--clock", DUE) as (_, server):
-        server.advance()
+        server.advance(LATER)
         assert [statuses(server, n, task) for n, task in enumerate(tasks)] == [["delivered"]] * TASKS
+    after = webhook_ids(receiver.requests[len(before) :])
 
-    ids = defaultdict(list)
-    for request in receiver.requests:
-        ids[request.json["taskId"]].append(request.headers["webhook-id"])
-    repeated = len(receiver.requests) - len(ids)
-    print(f"killed after {before}, lost {TASKS - len(ids)}, repeated {repeated}")
-    assert ids.keys() == {task["taskId"] for task in tasks}
-    assert 0 < repeated <= before < TASKS
-    assert all(len(set(sent)) == 1 and len(sent) <= 2 for sent in ids.values())
+    assert before.keys() | after.keys() == {task["taskId"] for task in tasks}
+    repeated = before.keys() & after.keys()
+    assert 0 < len(repeated) <= len(before) < TASKS
+    assert all(before[task_id] == after[task_id] for task_id in repeated)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])

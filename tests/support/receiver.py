@@ -98,6 +98,11 @@ class Receiver:
             assert arrived, f"{len(self.requests)} of {count} requests arrived"
             return list(self.requests)
 
+    def drain(self):
+        """Return every request, once all that a dead sender left in the sockets has been read."""
+        self._server.wait_until_all_are_closed()
+        return list(self.requests)
+
     def start(self):
         """Listen, on the same port as before."""
         self._server = _Server(self)
@@ -145,6 +150,7 @@ class _Server(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", receiver.port), _Handler)
         self.receiver = receiver
         self._open = set()
+        self._closed_one = threading.Condition()
         self._stopping = False
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
@@ -158,8 +164,18 @@ class _Server(ThreadingHTTPServer):
         super().process_request(request, client_address)
 
     def close_request(self, request):
-        self._open.discard(request)
+        with self._closed_one:
+            self._open.discard(request)
+            self._closed_one.notify_all()
         super().close_request(request)
+
+    def wait_until_all_are_closed(self):
+        # Connections are accepted in order, so once this empty one is hung up on, no other waits to be.
+        with socket.create_connection(self.server_address, PATIENCE_SECONDS) as last:
+            last.shutdown(socket.SHUT_WR)
+            last.recv(1)
+        with self._closed_one:
+            assert self._closed_one.wait_for(lambda: not self._open, PATIENCE_SECONDS), "a connection is open"
 
     def stop(self):
         self._stopping = True
