@@ -1,4 +1,5 @@
 import atexit
+import gc
 import os
 import shutil
 import sys
@@ -44,6 +45,17 @@ def pytest_configure(config):
         quick_run = QuickRun()
         config.pluginmanager.register(quick_run)
         sys.addaudithook(quick_run.stop_before_a_server)
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _keep_collections_short():
+    """Hide what is already loaded from the garbage collector.
+
+    With every library in one process, a full collection takes over a second. It stops each receiver and
+    server in the process meanwhile, and Wakeful then takes a quick receiver for a slow one.
+    """
+    gc.collect()
+    gc.freeze()
 
 
 class QuickRun:
