@@ -105,6 +105,8 @@ class FlakyStore:
             self.memory.commit(writes)
         except Conflict as conflict:
             self._world.seen["lost a race"] += 1
+            if self._world.call:
+                self._world.call.lost_race = True
             self._world.note("loses a race for {}", min(conflict.keys).partition)
             raise
         for write in writes:

@@ -11,8 +11,8 @@ from tests.simulation import guards
 from tests.simulation.removals import GUARDS
 from tests.simulation.scenario import simulate
 
-# The last is the first seed in which a revision is sent.
-QUICK_SEEDS = (*range(200), 327)
+# 327 is the first seed in which a revision is sent. In 29818, workers that lose a race store a queue's round.
+QUICK_SEEDS = (*range(200), 327, 29818)
 FAULTS = ["crash", "delay", "error", "lose", "outage", "repeat", "resend", "rival", "stall", "switch"]
 ENDINGS = ["cancelled", "declined", "delivered", "failed", "missed", "skipped", "stopped", "unknown"]
 PAGES = ("claims", "settles")

@@ -96,6 +96,8 @@ class Call:
     commits: int = 0
     # It crashed, or the store failed it, so it may leave its work half done.
     faulted: bool = False
+    # One of its commits was refused, because another call had written first.
+    lost_race: bool = False
     # It dies at its next step.
     doomed: bool = False
     # Nothing else runs beside it.

@@ -92,7 +92,8 @@ class Queues:
         if call.serves is None:
             return
         serving = self._serving.setdefault(call.serves, set())
-        if call.faulted or serving - {call.name}:
+        # A call that lost its run to another still stores the round, as it saw it.
+        if call.faulted or call.lost_race or serving - {call.name}:
             self._start_afresh(call.serves)
         serving.discard(call.name)
         self._served_until[call.serves] = self._world.now
