@@ -47,6 +47,11 @@ def pytest_configure(config):
         sys.addaudithook(quick_run.stop_before_a_server)
 
 
+def pytest_collection_modifyitems(items):
+    """Begin with the tests that wait for other processes. At the end, they would leave processors idle."""
+    items.sort(key=lambda item: not item.nodeid.startswith(("tests/cli/", "tests/e2e/")))
+
+
 @pytest.fixture(autouse=True, scope="module")
 def _keep_collections_short():
     """Hide what is already loaded from the garbage collector.
