@@ -2,7 +2,6 @@
 
 import base64
 import errno
-import gc
 import gzip
 import logging
 import socket
@@ -16,6 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
+from tests.support.memory import bytes_kept_by
 from tests.support.raw_server import raw_server
 from tests.support.receiver import HANG_UP
 from wakeful.domain.base.endpoint import Endpoint, NoReply, Reply
@@ -346,28 +346,13 @@ def test_what_follows_a_negative_chunk_size_is_not_kept(send):
     assert most_bytes < 8_000_000
 
 
-def bytes_kept_by_ten(call):
-    """Measure without the garbage collector, which a server runs only once in hundreds of calls."""
-    # The first call imports and builds what later ones share.
-    call()
-    gc.disable()
-    tracemalloc.start()
-    try:
-        for _ in range(10):
-            call()
-        return tracemalloc.get_traced_memory()[0]
-    finally:
-        tracemalloc.stop()
-        gc.enable()
-
-
 @pytest.mark.parametrize("kind", ["webhook", "watch"])
 def test_an_answer_that_breaks_off_is_freed_at_once(send, kind):
     def call():
         assert send(f"http://{address}", kind=kind) == replies.CLOSED_EARLY
 
     with raw_server(b"HTTP/1.1 200 OK\r\nContent-Length: 1000000\r\n\r\n" + b"x" * 900_000) as address:
-        assert bytes_kept_by_ten(call) < 3_000_000
+        assert bytes_kept_by(call, times=10) < 3_000_000
 
 
 @pytest.mark.parametrize("send", ["async"], indirect=True)
@@ -378,7 +363,7 @@ def test_a_request_that_finds_no_connection_is_freed_at_once(send):
 
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
-        assert bytes_kept_by_ten(call) < 1_500_000
+        assert bytes_kept_by(call, times=10) < 1_500_000
 
 
 def test_the_blocking_senders_do_not_import_aiohttp():

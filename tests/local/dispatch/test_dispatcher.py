@@ -14,9 +14,11 @@ from tests.support.receiver import PATIENCE_SECONDS
 from tests.support.sockets import eventually
 from wakeful.local import sqlite
 from wakeful.local.dispatch import dispatcher
+from wakeful.local.dispatch.pace import LEAST_ROOM, MAX_UNSETTLED, Pace
 from wakeful.service.pages import PAGE_SIZE
 from wakeful.service.ports.store import Put, Unavailable
 from wakeful.service.storage import keys
+from wakeful.service.tasks.commit import find_task
 
 numbers = count()
 DONE = {"kind": "delivered", "summary": "Done.", "costUsd": 0.5}
@@ -137,6 +139,28 @@ def test_at_the_limit_runs_wait_and_none_fails_and_another_person_still_has_room
     waiting.remove(cancelled)
     assert endings(server, waiting) == {("delivered", 1): 99}
     assert len(receiver.requests) == 100
+
+
+def test_no_more_of_a_burst_is_claimed_until_its_quick_calls_are_settled(serve, receiver, gate, monkeypatch):
+    # Every call counts as quick, however slow this machine is.
+    monkeypatch.setattr("wakeful.local.dispatch.pace.QUICK_SECONDS", 3600)
+    rooms, room = [], Pace.room
+    monkeypatch.setattr(Pace, "room", lambda self: rooms.append(room(self)) or rooms[-1])
+    server = start(serve, receiver)
+    create(server, delay="1s")
+    burst = create(server, MAX_UNSETTLED + 30)
+    server.advance(seconds=1)
+
+    receiver.default = gate
+    drained = move(server, 60)
+    # Twice, so that the dispatcher has had a whole turn without room.
+    eventually(lambda: rooms.count(0) >= 2)
+    claimed = sum(find_task(server.ports, each).run is not None for each in burst)
+    assert MAX_UNSETTLED - LEAST_ROOM < claimed <= MAX_UNSETTLED
+
+    gate.set()
+    drained.join(PATIENCE_SECONDS)
+    assert endings(server, burst) == {("delivered", 1): len(burst)}
 
 
 def test_a_cancel_makes_no_room_at_a_target_while_the_call_is_open(serve, receiver, gate):

@@ -138,8 +138,6 @@ def _twin_warnings(ports: Ports, caller: Caller, task: Task) -> list[str]:
     prefix, found = twin_prefix(task), []
     for each in lists_for(caller):
         found += ports.store.range(each, prefix, limit=MAX_TWINS_NAMED)
-    if not found:
-        return []
     return [
         f"The open task {twin.id} has the same title and schedule. If one is enough, cancel the other."
         for _, twin in pointed_to(ports, iter(found))
